@@ -1,0 +1,1 @@
+"""Arenas, and the tools that build them."""

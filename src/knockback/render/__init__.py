@@ -1,0 +1,1 @@
+"""First-person frames from a client's view."""
