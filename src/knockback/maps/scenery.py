@@ -1,0 +1,132 @@
+"""Things to build on a canvas. They are made of a few large boxes, as the renderer pays for every flat face."""
+
+import math
+
+import numpy as np
+
+from knockback.engine.blocks import AIR, block
+from knockback.maps.canvas import Canvas, Cell, Material
+
+OAK_LOG, OAK_LEAVES = block("log"), block("leaves")
+
+
+def plateau(canvas: Canvas, low: Cell, high: Cell, rock: Material, cap: Material, depth: int = 1) -> None:
+    """A box of rock whose top `depth` layers are turf, snow or the like."""
+    canvas.box(low, high, rock)
+    canvas.box((low[0], high[1] - depth + 1, low[2]), high, cap)
+
+
+def hills(
+    canvas: Canvas,
+    rng: np.random.Generator,
+    *,
+    count: int,
+    distance: float,
+    tops: tuple[int, int],
+    rock: Material,
+    cap: Material,
+    depth: int = 1,
+) -> None:
+    """A ring of plateaus round x = z = 0, wide enough to overlap, with their tops between the two heights."""
+    angles = (np.arange(count) + rng.uniform(-0.2, 0.2, count)) * math.tau / count
+    heights = rng.integers(*tops, count, endpoint=True)
+    half_width = math.ceil(math.pi * distance / count)
+    # The lowest come first, so that no cap is left as a stripe in the side of a taller hill.
+    for top, angle in sorted(zip(heights.tolist(), angles.tolist(), strict=True)):
+        x, z = round(distance * math.cos(angle)), round(distance * math.sin(angle))
+        dx, dz = (half_width + rng.integers(2, size=2)).tolist()
+        plateau(canvas, (x - dx, canvas.origin[1], z - dz), (x + dx, top, z + dz), rock, cap, depth)
+
+
+def spire(canvas: Canvas, base: Cell, radius: int, rise: int, material: Material) -> Cell:
+    """A stepped pyramid that narrows by one every `rise` layers. Returns the cell above its tip."""
+    x, y, z = base
+    for step in range(radius + 1):
+        canvas.pillar((x, y + step * rise, z), radius - step, rise, material)
+    return x, y + (radius + 1) * rise, z
+
+
+def island(canvas: Canvas, top: Cell, radius: int, rock: Material, cap: Material) -> None:
+    """A floating island that tapers beneath `top`, the middle of its surface."""
+    x, y, z = top
+    for step, reach in enumerate(range(radius - 1, -1, -2), start=1):
+        canvas.pillar((x, y - 2 * step, z), reach, 2, rock)
+    canvas.pillar(top, radius, 1, cap)
+
+
+def tree(canvas: Canvas, base: Cell, height: int, log: int = OAK_LOG, leaves: Material = OAK_LEAVES) -> None:
+    """A broad tree with `height` blocks of bare trunk. Taller trees have wider crowns."""
+    x, y, z = base
+    radius = 2 + height // 5
+    canvas.pillar(base, 0, height, log)
+    canvas.pillar((x, y + height, z), radius, radius, leaves)
+    canvas.pillar((x, y + height + radius, z), radius - 1, 2, leaves)
+
+
+def conifer(canvas: Canvas, base: Cell, radius: int) -> None:
+    x, y, z = base
+    canvas.pillar(base, 0, 2, block("log", 1))
+    canvas.put(spire(canvas, (x, y + 2, z), radius, 2, block("leaves", 1)), block("snow"))
+
+
+def palm(canvas: Canvas, base: Cell, height: int) -> None:
+    x, y, z = base
+    top, fronds = y + height, block("leaves", 3)
+    canvas.pillar(base, 0, height, block("log", 3))
+    for dx, dz in (1, 0), (0, 1):
+        canvas.box((x - 2 * dx, top, z - 2 * dz), (x + 2 * dx, top, z + 2 * dz), fronds)
+        for reach in -3, 3:
+            canvas.put((x + reach * dx, top - 1, z + reach * dz), fronds)
+
+
+def tower(canvas: Canvas, base: Cell, radius: int, height: int, wall: Material, window: int) -> None:
+    """A square keep with a window in each side and an overhanging, battlemented top."""
+    x, y, z = base
+    top = y + height
+    canvas.pillar(base, radius, height, wall)
+    canvas.box((x - radius, top - 4, z), (x + radius, top - 2, z), window)
+    canvas.box((x, top - 4, z - radius), (x, top - 2, z + radius), window)
+    canvas.pillar((x, top, z), radius + 1, 2, wall)
+    for dx in -radius - 1, 0, radius + 1:
+        for dz in -radius - 1, 0, radius + 1:
+            canvas.put((x + dx, top + 2, z + dz), wall if dx or dz else AIR)
+
+
+def house(canvas: Canvas, base: Cell, wall: Material, post: int, roof: Material) -> None:
+    """A cottage, seven wide, with its door and gable towards -x."""
+    x, y, z = base
+    canvas.pillar(base, 3, 4, wall)
+    for step in range(5):
+        canvas.box((x - 4, y + 3 + step, z - 4 + step), (x + 4, y + 3 + step, z + 4 - step), roof)
+        canvas.box((x - 4, y + 3 + step, z - 3 + step), (x - 4, y + 3 + step, z + 3 - step), AIR)
+        canvas.box((x - 3, y + 3 + step, z - 3 + step), (x + 3, y + 3 + step, z + 3 - step), wall)
+    for dx in -3, 3:
+        for dz in -3, 3:
+            canvas.pillar((x + dx, y, z + dz), 0, 4, post)
+    canvas.pillar((x - 3, y, z), 0, 2, block("planks", 5))
+    canvas.put((x - 3, y + 4, z), block("glowstone"))
+
+
+def pagoda(canvas: Canvas, base: Cell, storeys: int, wall: Material, post: int, roof: Material) -> None:
+    x, y, z = base
+    for storey in range(storeys):
+        radius, floor = storeys - storey, y + 4 * storey
+        canvas.pillar((x, floor, z), radius, 3, post)
+        for dx, dz in (radius, radius - 1), (radius - 1, radius):
+            canvas.box((x - dx, floor, z - dz), (x + dx, floor + 2, z + dz), wall)
+        for dx, dz in (radius, 0), (0, radius):
+            canvas.box((x - dx, floor + 1, z - dz), (x + dx, floor + 1, z + dz), block("glowstone"))
+        canvas.pillar((x, floor + 3, z), radius + 2, 1, roof)
+        for dx in -radius - 2, radius + 2:
+            for dz in -radius - 2, radius + 2:
+                canvas.put((x + dx, floor + 4, z + dz), roof)
+    canvas.pillar((x, y + 4 * storeys, z), 1, 1, roof)
+    canvas.pillar((x, y + 4 * storeys + 1, z), 0, 3, block("gold_block"))
+
+
+def gate(canvas: Canvas, base: Cell, half_width: int, height: int, post: Material, lintel: Material) -> None:
+    """Two posts and an overhanging lintel, to be walked through along x."""
+    x, y, z = base
+    for dz in -half_width, half_width:
+        canvas.pillar((x, y, z + dz), 0, height, post)
+    canvas.box((x, y + height, z - half_width - 2), (x, y + height, z + half_width + 2), lintel)
