@@ -1,4 +1,4 @@
-"""A canvas of blocks in world coordinates, and the materials to paint it with."""
+"""A canvas of blocks in world coordinates."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -7,23 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from knockback.maps.arena import Arena, EmblemSpot, Point, Sky
+from knockback.maps.materials import Grid, Material
 
 Cell = tuple[int, int, int]
-Grid = NDArray[np.int64]
-Pattern = Callable[[Grid, Grid, Grid], NDArray[np.integer]]  # from x, y and z, which broadcast, to block states
-Material = int | Pattern
 Shape = Callable[[Grid, Grid, Grid], NDArray[np.bool_]]
-
-
-def mix(*states: int, patch: int = 1) -> Pattern:
-    """Scatters blocks in cubes `patch` wide. Repeat a block to make it commoner."""
-    scatter = np.random.default_rng(states).choice(states, (32, 32, 32))
-    return lambda x, y, z: scatter[x // patch % 32, y // patch % 32, z // patch % 32]
-
-
-def strata(*states: int) -> Pattern:
-    """Level layers, one block thick, that repeat upwards."""
-    return lambda x, y, z: np.take(states, y, mode="wrap")
 
 
 @dataclass(frozen=True)

@@ -4,10 +4,9 @@ import math
 
 import numpy as np
 
-from knockback.engine.blocks import AIR, block
-from knockback.maps.canvas import Canvas, Cell, Material
-
-OAK_LOG, OAK_LEAVES = block("log"), block("leaves")
+from knockback.engine.blocks import AIR, Dye, block
+from knockback.maps.canvas import Canvas, Cell
+from knockback.maps.materials import Material, Wood, clay, strata, wool
 
 
 def plateau(canvas: Canvas, low: Cell, high: Cell, rock: Material, cap: Material, depth: int = 1) -> None:
@@ -54,25 +53,26 @@ def island(canvas: Canvas, top: Cell, radius: int, rock: Material, cap: Material
     canvas.pillar(top, radius, 1, cap)
 
 
-def tree(canvas: Canvas, base: Cell, height: int, log: int = OAK_LOG, leaves: Material = OAK_LEAVES) -> None:
+def tree(canvas: Canvas, base: Cell, height: int, wood: Wood = Wood.OAK, blossom: Material | None = None) -> None:
     """A broad tree with `height` blocks of bare trunk. Taller trees have wider crowns."""
     x, y, z = base
-    radius = 2 + height // 5
-    canvas.pillar(base, 0, height, log)
-    canvas.pillar((x, y + height, z), radius, radius, leaves)
-    canvas.pillar((x, y + height + radius, z), radius - 1, 2, leaves)
+    radius, crown, leaves = 2 + height // 5, y + height, blossom or wood.leaves
+    canvas.pillar(base, 0, height, wood.log)
+    canvas.pillar((x, crown, z), radius, 2, leaves)
+    for dx, dz in (radius - 1, radius - 2), (radius - 2, radius - 1):
+        canvas.box((x - dx, crown + 2, z - dz), (x + dx, crown + 1 + radius, z + dz), leaves)
 
 
 def conifer(canvas: Canvas, base: Cell, radius: int) -> None:
     x, y, z = base
-    canvas.pillar(base, 0, 2, block("log", 1))
-    canvas.put(spire(canvas, (x, y + 2, z), radius, 2, block("leaves", 1)), block("snow"))
+    canvas.pillar(base, 0, 2, Wood.SPRUCE.log)
+    canvas.put(spire(canvas, (x, y + 2, z), radius, 2, Wood.SPRUCE.leaves), block("snow"))
 
 
 def palm(canvas: Canvas, base: Cell, height: int) -> None:
     x, y, z = base
-    top, fronds = y + height, block("leaves", 3)
-    canvas.pillar(base, 0, height, block("log", 3))
+    top, fronds = y + height, Wood.JUNGLE.leaves
+    canvas.pillar(base, 0, height, Wood.JUNGLE.log)
     for dx, dz in (1, 0), (0, 1):
         canvas.box((x - 2 * dx, top, z - 2 * dz), (x + 2 * dx, top, z + 2 * dz), fronds)
         for reach in -3, 3:
@@ -103,8 +103,43 @@ def house(canvas: Canvas, base: Cell, wall: Material, post: int, roof: Material)
     for dx in -3, 3:
         for dz in -3, 3:
             canvas.pillar((x + dx, y, z + dz), 0, 4, post)
-    canvas.pillar((x - 3, y, z), 0, 2, block("planks", 5))
+    canvas.pillar((x - 3, y, z), 0, 2, Wood.DARK_OAK.planks)
     canvas.put((x - 3, y + 4, z), block("glowstone"))
+
+
+def windmill(canvas: Canvas, base: Cell, height: int) -> None:
+    """A mill with its sails towards -x."""
+    x, y, z = base
+    hub, timber, cloth = y + height - 2, Wood.SPRUCE.planks, wool(Dye.WHITE)
+    canvas.pillar(base, 2, height, strata(timber, *[clay(Dye.RED)] * 3))
+    spire(canvas, (x, y + height, z), 3, 1, timber)
+    canvas.put((x - 3, hub, z), timber)
+    for dy, dz in (1, 0), (0, 1), (-1, 0), (0, -1):
+        for across, start, material in (0, 0, timber), (1, 2, cloth), (2, 2, cloth):
+            ends = [(x - 4, hub + dy * along + dz * across, z + dz * along - dy * across) for along in (start, 7)]
+            canvas.box(min(ends), max(ends), material)
+
+
+def snowman(canvas: Canvas, base: Cell) -> None:
+    """A giant in a top hat, facing -x."""
+    x, y, z = base
+    snow, coal = block("snow"), block("coal_block")
+    for rise, radius, height, material in (0, 2, 4, snow), (4, 1, 4, snow), (8, 2, 1, coal), (9, 1, 2, coal):
+        canvas.pillar((x, y + rise, z), radius, height, material)
+    for dx, dy, dz in (-1, 6, -1), (-1, 6, 1), (-2, 2, 0), (-2, 0, 0):
+        canvas.put((x + dx, y + dy, z + dz), coal)
+    canvas.put((x - 2, y + 5, z), wool(Dye.ORANGE))
+
+
+def skull(canvas: Canvas, base: Cell) -> None:
+    """A giant skull with burning eyes, facing -x."""
+    x, y, z = base
+    canvas.pillar((x - 1, y, z), 3, 3, block("quartz_block"))
+    canvas.pillar((x, y + 3, z), 4, 7, block("quartz_block"))
+    for dz in -3, 2:
+        canvas.box((x - 4, y + 5, z + dz), (x - 4, y + 6, z + dz + 1), block("lava"))
+    for dy, dz in (3, 0), (1, -2), (1, 0), (1, 2):
+        canvas.put((x - 4, y + dy, z + dz), block("coal_block"))
 
 
 def pagoda(canvas: Canvas, base: Cell, storeys: int, wall: Material, post: int, roof: Material) -> None:

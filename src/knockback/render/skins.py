@@ -77,7 +77,7 @@ def generated_skins() -> Wardrobe:
 
 def _sheet(kind: Kind, rng: np.random.Generator) -> NDArray[np.uint8]:
     def pick(options: Sequence[T]) -> T:
-        return options[rng.integers(len(options))]
+        return options[int(rng.integers(len(options)))]
 
     letters = np.full((64, 64), ".")
     _wrap(letters, HEAD, np.full_like(kind.hair[0], "s"))

@@ -5,9 +5,10 @@ from collections.abc import Callable
 import numpy as np
 
 from knockback.engine.blocks import AIR, Dye, block
-from knockback.maps import scenery
+from knockback.maps import materials, scenery
 from knockback.maps.arena import Arena, EmblemSpot, Sky
-from knockback.maps.canvas import Canvas, Material, mix, strata
+from knockback.maps.canvas import Canvas
+from knockback.maps.materials import Material, Wood, clay, mix, strata, topped, wool
 
 PLATFORM_RADIUS = 6.5
 PLATFORM_Y = 63
@@ -23,15 +24,11 @@ REACH, BOTTOM, TOP = 39, 42, 86
 SEA_Y = 52
 
 # A quarter of each floor, with the centre at the top left. The digits index a map's floor blocks, and 0 is the rim.
-RINGS = "3321110 3221110 2211110 111110. 111100. 11100.. 000...."
+PATHS = "3332220 3321110 3211110 211110. 211100. 21100.. 000...."
 DIAMOND = "3212110 2121110 1211110 211130. 111300. 11100.. 000...."
 SNOWFLAKE = "3222210 2112110 2131110 221210. 211100. 11100.. 000...."
 CHEQUER = "3121210 1212120 2121210 121210. 212100. 12100.. 000...."
-MATS = "1131220 1121220 1121220 222220. 111200. 11100.. 000...."
-
-
-def _clay(dye: Dye) -> int:
-    return block("stained_hardened_clay", dye)
+MATS = "3321120 3321120 2222220 112120. 112200. 22200.. 000...."
 
 
 def _sea(material: Material) -> Canvas:
@@ -44,8 +41,9 @@ def _finish(name: str, canvas: Canvas, plan: str, floor: tuple[int, ...], suppor
     """Adds the platform, which is the same shape on every map."""
     quarter = np.array([[AIR if digit == "." else floor[int(digit)] for digit in row] for row in plan.split()])
     canvas.disc((0, PLATFORM_Y, 0), PLATFORM_RADIUS, 1, lambda x, y, z: quarter[abs(x), abs(z)])
-    for radius, base, height in (3, PLATFORM_Y - 2, 2), (2, PLATFORM_Y - 4, 2), (1, SEA_Y, PLATFORM_Y - 4 - SEA_Y):
-        canvas.pillar((0, base, 0), radius, height, support)
+    canvas.disc((0, PLATFORM_Y - 1, 0), 4.5, 1, support)
+    for radius, depth in (2, 3), (1, PLATFORM_Y - SEA_Y):
+        canvas.pillar((0, PLATFORM_Y - depth, 0), radius, depth, support)
     return canvas.arena(name, spawns=SPAWNS, void_y=VOID_Y, emblem_spots=EMBLEM_SPOTS, sky=sky)
 
 
@@ -53,59 +51,55 @@ def meadow() -> Arena:
     """A lake among green hills, with a cottage, a windmill, a keep and a waterfall."""
     canvas, rng = _sea(block("water")), np.random.default_rng(1)
     grass, dirt, water = block("grass"), block("dirt"), block("water")
-    rock = mix(*[block("stone")] * 4, block("stone", 5), block("cobblestone"), patch=2)
-    masonry = mix(*[block("stonebrick")] * 4, block("stonebrick", 1), block("stonebrick", 2))
-    scenery.hills(canvas, rng, count=16, distance=22, tops=(54, 57), rock=dirt, cap=grass)
-    scenery.hills(canvas, rng, count=18, distance=30, tops=(59, 62), rock=dirt, cap=grass)
-    scenery.hills(canvas, rng, count=20, distance=39, tops=(64, 71), rock=rock, cap=grass)
+    rock = mix({block("stone"): 5, materials.ANDESITE: 2, block("mossy_cobblestone"): 1}, patch=2)
+    masonry = mix({block("stonebrick"): 4, materials.MOSSY_BRICK: 1, materials.CRACKED_BRICK: 1})
+    forest = topped(rock, Wood.OAK.leaves, 64)
+    scenery.hills(canvas, rng, count=14, distance=23, tops=(54, 57), rock=dirt, cap=grass)
+    scenery.hills(canvas, rng, count=18, distance=31, tops=(60, 63), rock=dirt, cap=grass)
+    scenery.hills(canvas, rng, count=20, distance=40, tops=(65, 70), rock=forest, cap=forest)
+    for side, wood, height in zip(canvas.sides(), (Wood.OAK, Wood.BIRCH) * 2, (5, 4, 6, 5), strict=True):
+        scenery.plateau(side, (16, SEA_Y, 16), (25, 63, 24), topped(rock, dirt, 61), grass)
+        scenery.tree(side, (20, 64, 19), height, wood)
+        scenery.tree(side, (27, 60, -16), 3 + height)
+        for x, z, flower in (16, 17, "red_flower"), (18, 16, "yellow_flower"), (16, 21, "red_flower"):
+            side.put((x, 64, z), block(flower))
+
     east, north, west, south = canvas.sides()
-    for side, (height, species) in zip(canvas.sides(), ((5, 0), (4, 2), (6, 0), (5, 2)), strict=True):
-        scenery.plateau(side, (15, SEA_Y, 13), (25, 62, 23), dirt, grass)
-        scenery.tree(side, (19, 63, 17), height, block("log", species), block("leaves", species))
-        scenery.tree(side, (27, 60, -14), 7)
-        side.put((16, 63, 14), block("red_flower"))
-
-    scenery.plateau(east, (21, SEA_Y, -6), (32, 63, 7), dirt, grass)
-    scenery.house(east, (27, 64, 1), block("planks"), block("log"), block("brick_block"))
-
-    scenery.plateau(north, (22, SEA_Y, -5), (33, 62, 6), dirt, grass)
-    north.pillar((28, 63, 0), 2, 12, strata(block("log", 12), *[_clay(Dye.WHITE)] * 3))
-    scenery.spire(north, (28, 75, 0), 3, 1, block("planks", 1))
-    for dy, dz in (1, 0), (0, 1), (-1, 0), (0, -1):
-        for offset, start, material in (0, 0, block("planks", 1)), (1, 2, block("wool")), (2, 2, block("wool")):
-            ends = [(24, 72 + dy * along + dz * offset, dz * along - dy * offset) for along in (start, 7)]
-            north.box(min(ends), max(ends), material)
-    north.put((25, 72, 0), block("log", 12))
-
+    for side in east, north, south:
+        scenery.plateau(side, (22, SEA_Y, -9), (33, 62, 9), topped(rock, dirt, 60), grass)
+    scenery.house(east, (27, 63, 1), Wood.BIRCH.planks, Wood.OAK.log, block("brick_block"))
+    scenery.island(east, (27, 81, 22), 4, rock, grass)
+    scenery.tree(east, (27, 82, 22), 1)
+    scenery.windmill(north, (28, 63, 0), 12)
     scenery.plateau(west, (25, SEA_Y, -7), (39, 72, 6), rock, grass)
     west.box((25, SEA_Y, -2), (39, 72, 1), water)
     west.box((14, SEA_Y + 1, -3), (24, 64, 2), AIR)
+    west.box((14, SEA_Y, -3), (24, SEA_Y, 2), water)
     scenery.tree(west, (30, 73, 4), 3)
+    south.box((26, 63, -6), (28, 68, 6), masonry)
+    south.box((26, 63, -1), (26, 66, 1), Wood.DARK_OAK.planks)
+    for z, height in (-6, 9), (6, 14):
+        scenery.tower(south, (27, 63, z), 2, height, masonry, block("coal_block"))
 
-    scenery.plateau(south, (22, SEA_Y, -9), (33, 61, 9), rock, grass)
-    south.box((26, 62, -6), (28, 68, 6), masonry)
-    south.box((26, 62, -1), (26, 65, 1), block("planks", 5))
-    for z, height in (-6, 10), (6, 15):
-        scenery.tower(south, (27, 62, z), 2, height, masonry, block("coal_block"))
-
-    floor = block("double_stone_slab", 8), grass, block("cobblestone"), block("planks")
-    return _finish("meadow", canvas, RINGS, floor, rock, Sky())
+    floor = block("quartz_block"), grass, block("cobblestone"), Wood.OAK.planks
+    return _finish("meadow", canvas, PATHS, floor, rock, Sky())
 
 
 def temple() -> Arena:
     """Pyramids, colonnades and palms round an oasis, under banded cliffs."""
     canvas, rng = _sea(block("sand")), np.random.default_rng(2)
-    sand, sandstone, smooth = block("sand"), block("sandstone"), block("sandstone", 2)
-    orange, blue, gold = _clay(Dye.ORANGE), block("lapis_block"), block("gold_block")
-    cliff = strata(*[block("hardened_clay")] * 2, orange, orange, _clay(Dye.WHITE), _clay(Dye.RED), _clay(Dye.YELLOW))
-    painted = strata(smooth, smooth, smooth, orange, block("sandstone", 1), orange)
+    sand, sandstone, smooth = block("sand"), block("sandstone"), materials.SMOOTH_SANDSTONE
+    orange, blue, gold = clay(Dye.ORANGE), block("lapis_block"), block("gold_block")
+    cliff = strata(*[block("hardened_clay")] * 2, orange, orange, clay(Dye.WHITE), clay(Dye.RED), clay(Dye.YELLOW))
+    painted = strata(smooth, smooth, smooth, orange, materials.CHISELLED_SANDSTONE, orange)
     canvas.disc((0, SEA_Y, 0), 16, 1, block("grass"))
     canvas.disc((0, SEA_Y, 0), 14, 1, block("water"))
     scenery.hills(canvas, rng, count=14, distance=25, tops=(55, 58), rock=sandstone, cap=sand)
-    scenery.hills(canvas, rng, count=18, distance=39, tops=(62, 69), rock=cliff, cap=block("sand", 1))
+    scenery.hills(canvas, rng, count=18, distance=39, tops=(62, 69), rock=cliff, cap=materials.RED_SAND)
     for side in canvas.sides():
         side.pillar((17, SEA_Y, 17), 2, 11, sandstone)
-        side.pillar((17, 63, 17), 1, 13, painted)
+        side.pillar((17, 63, 17), 1, 12, painted)
+        side.pillar((17, 75, 17), 1, 1, gold)
         side.pillar((17, 76, 17), 0, 2, gold)
         scenery.plateau(side, (22, SEA_Y, -22), (30, 61, -15), sandstone, sand)
         scenery.palm(side, (25, 62, -18), 9)
@@ -115,7 +109,7 @@ def temple() -> Arena:
         for step in range(6):
             side.pillar((32, 61 + 3 * step, 0), 11 - 2 * step, 3, strata(orange, smooth, smooth) if step < 5 else gold)
         side.box((20, 61, -2), (25, 67, 2), painted)
-        side.box((20, 61, -1), (20, 65, 1), _clay(Dye.BLACK))
+        side.box((20, 61, -1), (20, 65, 1), clay(Dye.BLACK))
     for side in canvas.sides()[1::2]:
         side.box((22, SEA_Y, -11), (31, 62, 11), painted)
         side.box((29, 63, -10), (30, 70, 10), strata(orange, orange, orange, blue))
@@ -124,22 +118,22 @@ def temple() -> Arena:
         for step, material in enumerate((smooth, orange, smooth, smooth)):
             side.box((22, 70 + step, -11 + 3 * step), (31, 70 + step, 11 - 3 * step), material)
 
-    floor = block("red_sandstone", 2), smooth, orange, blue
+    floor = clay(Dye.BROWN), smooth, orange, blue
     return _finish("temple", canvas, DIAMOND, floor, painted, Sky((86, 156, 236), (250, 230, 190)))
 
 
 def glacier() -> Arena:
     """Ice spikes and snowy peaks round a cold sea."""
     canvas, rng = _sea(block("water")), np.random.default_rng(3)
-    snow, ice = block("snow"), mix(*[block("packed_ice")] * 3, block("ice"), patch=2)
-    rock = mix(*[block("stone")] * 3, block("stone", 5), patch=2)
+    snow, ice = block("snow"), mix({block("packed_ice"): 3, block("ice"): 1}, patch=2)
+    rock = mix({block("stone"): 3, materials.ANDESITE: 1}, patch=2)
     scenery.hills(canvas, rng, count=14, distance=24, tops=(54, 58), rock=ice, cap=snow)
     scenery.hills(canvas, rng, count=18, distance=37, tops=(61, 67), rock=ice, cap=snow, depth=2)
     for side, (summit, spike) in zip(canvas.sides(), ((86, 5), (79, 6), (83, 4), (77, 7)), strict=True):
-        for step, radius in enumerate((1, 3, 5, 7, 9)):
-            x, z, top = 30 + step % 2, 17 - step % 3, summit - 4 * step
-            low = (x - radius, top - 3 if step < 4 else SEA_Y, z - radius)
-            scenery.plateau(side, low, (x + radius, top, z + radius), rock, snow, max(1, 4 - step))
+        peak = topped(rock, snow, summit - 11)
+        for step, radius in enumerate((1, 2, 4, 5, 7, 9)):
+            x, z = 30 + step % 2, 18 - step % 3 // 2
+            side.pillar((x, SEA_Y, z), radius, summit - SEA_Y - 3 * step, peak)
         scenery.spire(side, (19, 54, -14), 3, spike, ice)
         scenery.spire(side, (25, 58, -8), 2, 11 - spike, ice)
         scenery.plateau(side, (22, SEA_Y, -4), (33, 62, 7), ice, snow, 2)
@@ -147,28 +141,22 @@ def glacier() -> Arena:
         scenery.conifer(side, (18, 58, 12), 3)
         side.pillar((18, SEA_Y, 12), 3, 6, snow)
     east, north, west, south = canvas.sides()
-    scenery.house(east, (28, 63, 1), block("planks", 1), block("log", 1), snow)
+    scenery.house(east, (28, 63, 1), Wood.SPRUCE.planks, Wood.SPRUCE.log, snow)
     for side in north, south:
         scenery.conifer(side, (26, 63, 2), 3)
-    west.pillar((26, 63, 1), 2, 4, snow)
-    west.pillar((26, 67, 1), 1, 4, snow)
-    west.put((24, 68, 1), block("wool", Dye.ORANGE))
-    for cell in (25, 69, 0), (25, 69, 2), (24, 65, 1), (24, 63, 1):
-        west.put(cell, block("coal_block"))
-    west.pillar((26, 71, 1), 2, 1, block("coal_block"))
-    west.pillar((26, 72, 1), 1, 2, block("coal_block"))
+    scenery.snowman(west, (26, 63, 1))
 
-    floor = block("lapis_block"), snow, block("wool", Dye.LIGHT_BLUE), block("sea_lantern")
-    return _finish("glacier", canvas, SNOWFLAKE, floor, block("quartz_block"), Sky((140, 168, 204), (222, 232, 242)))
+    floor = Wood.SPRUCE.planks, snow, wool(Dye.LIGHT_BLUE), block("sea_lantern")
+    return _finish("glacier", canvas, SNOWFLAKE, floor, block("quartz_block"), Sky((96, 140, 200), (208, 226, 244)))
 
 
 def nether() -> Arena:
     """A dark fortress over a lake of lava."""
     canvas, rng = _sea(block("lava")), np.random.default_rng(4)
     brick, glowstone, lava = block("nether_brick"), block("glowstone"), block("lava")
-    rack = mix(*[block("netherrack")] * 14, block("quartz_ore"))
+    rack = mix({block("netherrack"): 24, block("quartz_ore"): 1})
     scenery.hills(canvas, rng, count=12, distance=29, tops=(53, 58), rock=rack, cap=block("soul_sand"))
-    scenery.hills(canvas, rng, count=22, distance=39, tops=(66, 80), rock=rack, cap=rack)
+    scenery.hills(canvas, rng, count=22, distance=39, tops=(61, 71), rock=rack, cap=rack)
     for side, height in zip(canvas.sides(), (24, 20, 27, 21), strict=True):
         scenery.tower(side, (20, SEA_Y, 20), 2, height, brick, glowstone)
         side.put((20, SEA_Y + height + 2, 20), block("fire"))
@@ -179,7 +167,7 @@ def nether() -> Arena:
         side.pillar((27, 79, 14), 0, 2, glowstone)
         scenery.spire(side, (14, SEA_Y, -10), 2, 2, rack)
     for side in canvas.sides()[1::2]:
-        side.box((19, 63, -17), (21, 65, 17), strata(brick, brick, brick))
+        side.box((19, 63, -17), (21, 65, 17), brick)
         for z in -12, -4, 4, 12:
             side.box((19, 61, z - 2), (21, 62, z + 2), brick)
             side.box((19, SEA_Y, z - 1), (21, 60, z + 1), brick)
@@ -192,35 +180,30 @@ def nether() -> Arena:
             side.put((23, 63, z), block("fire"))
     east.box((26, 63, -4), (26, 73, 4), block("obsidian"))
     east.box((26, 64, -3), (26, 72, 3), block("portal"))
-    west.pillar((28, 66, 0), 4, 7, block("quartz_block"))
-    west.pillar((27, 63, 0), 3, 3, block("quartz_block", 2))
-    for z in -3, 2:
-        west.box((24, 68, z), (24, 69, z + 1), lava)
-    for cell in (24, 66, 0), (24, 64, -2), (24, 64, 0), (24, 64, 2):
-        west.put(cell, block("coal_block"))
+    scenery.skull(west, (28, 63, 0))
 
     floor = glowstone, brick, block("netherrack"), block("redstone_block")
-    return _finish("nether", canvas, CHEQUER, floor, brick, Sky((30, 6, 10), (112, 32, 18)))
+    return _finish("nether", canvas, CHEQUER, floor, brick, Sky((44, 8, 12), (176, 60, 24)))
 
 
 def dojo() -> Arena:
     """Pagodas, gates and cherry trees round a pond at dusk."""
     canvas, rng = _sea(block("water")), np.random.default_rng(5)
-    grass, red, roof = block("grass"), block("wool", Dye.RED), block("prismarine", 2)
-    rock = mix(block("stone", 5), block("stone"), block("mossy_cobblestone"), patch=2)
-    blossom = mix(*[block("wool", Dye.PINK)] * 5, block("wool", Dye.WHITE))
+    grass, red, roof = block("grass"), wool(Dye.RED), materials.DARK_PRISMARINE
+    rock = mix({block("stone"): 1, materials.ANDESITE: 1, block("mossy_cobblestone"): 1}, patch=2)
+    blossom = mix({wool(Dye.PINK): 7, wool(Dye.WHITE): 1})
     scenery.hills(canvas, rng, count=14, distance=27, tops=(55, 59), rock=rock, cap=grass)
     scenery.hills(canvas, rng, count=16, distance=39, tops=(61, 66), rock=rock, cap=grass)
     for side in canvas.sides():
         scenery.plateau(side, (16, SEA_Y, 14), (24, 61, 22), rock, grass)
-        scenery.tree(side, (20, 62, 18), 6, block("log2", 1), blossom)
+        scenery.tree(side, (20, 62, 18), 6, Wood.DARK_OAK, blossom)
         for z in -9, 9:
             side.pillar((17, SEA_Y, z), 0, 12, block("stonebrick"))
             side.put((17, 64, z), block("glowstone"))
             side.pillar((17, 65, z), 1, 1, roof)
     for side, storeys in zip(canvas.sides()[::2], (4, 3), strict=True):
         side.pillar((29, SEA_Y, 0), 7, 11, block("stonebrick"))
-        scenery.pagoda(side, (29, 63, 0), storeys, block("wool"), red, roof)
+        scenery.pagoda(side, (29, 63, 0), storeys, wool(Dye.WHITE), red, roof)
     for side in canvas.sides()[1::2]:
         side.box((20, SEA_Y, -6), (33, 61, 6), block("stonebrick"))
         for x in 23, 30:
@@ -228,10 +211,10 @@ def dojo() -> Arena:
             side.box((x, 68, -5), (x, 68, 5), red)
             side.box((x, 72, -7), (x, 72, 7), block("coal_block"))
         for x, z, height in (27, -12, 14), (24, -15, 11), (29, -16, 16), (26, -19, 13):
-            side.pillar((x, 55, z), 0, height + 4, strata(_clay(Dye.GREEN), *[_clay(Dye.LIME)] * 3))
+            side.pillar((x, 55, z), 0, height + 4, strata(clay(Dye.GREEN), *[clay(Dye.LIME)] * 3))
 
-    floor = red, block("planks", 2), block("planks", 5), block("wool")
-    return _finish("dojo", canvas, MATS, floor, block("log2", 1), Sky((52, 44, 112), (250, 150, 96)))
+    floor = wool(Dye.WHITE), Wood.OAK.planks, Wood.DARK_OAK.planks, red
+    return _finish("dojo", canvas, MATS, floor, Wood.DARK_OAK.log, Sky((52, 44, 112), (250, 150, 96)))
 
 
 MAPS: dict[str, Callable[[], Arena]] = {build.__name__: build for build in (meadow, temple, glacier, nether, dojo)}
