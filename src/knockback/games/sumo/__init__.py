@@ -1,0 +1,1 @@
+"""Sumo: knock the other player off a round platform."""

@@ -1,0 +1,1 @@
+"""Networks, action distributions and the agent file. PyTorch starts here."""

@@ -1,0 +1,82 @@
+"""The network: an encoder for state or pixels, an optional LSTM, and one head."""
+
+import math
+from itertools import pairwise
+
+import torch
+from torch import Tensor, nn
+
+from knockback.agents.design import Card
+from knockback.agents.distribution import Head
+from knockback.envs.actions import choices_of
+from knockback.games.game import Game
+
+FRAME_SIDE, PATCH = 84, 4
+
+
+class Convolutions(nn.Module):
+    """The Atari stack.
+
+    Its first layer, 8 x 8 with stride 4 over one channel, is computed as 2 x 2 with stride 1 over patches of 4 x 4
+    pixels. That is the same function with the same number of weights, and twice as fast.
+    """
+
+    def __init__(self, channels: tuple[int, ...]) -> None:
+        super().__init__()
+        a, b, c = channels
+        layers = nn.Conv2d(PATCH * PATCH, a, 2), nn.Conv2d(a, b, 4, 2), nn.Conv2d(b, c, 3)
+        self.layers = nn.Sequential(*(module for layer in layers for module in (layer, nn.ReLU(inplace=True))))
+        self.features = c * 7 * 7
+
+    def forward(self, frames: Tensor) -> Tensor:
+        side = FRAME_SIDE // PATCH
+        # A patch's row of four bytes moves as one 32-bit word.
+        patches = frames.reshape(-1, side, PATCH, FRAME_SIDE).view(torch.int32).transpose(2, 3).contiguous()
+        pixels = patches.view(torch.uint8).view(-1, side, side, PATCH * PATCH).float().sub_(128).mul_(1 / 128)
+        return self.layers(pixels.permute(0, 3, 1, 2)).permute(0, 2, 3, 1).flatten(1)
+
+
+class Memory(nn.Module):
+    """An LSTM that forgets wherever a game begins. Acting and learning both go through this one function."""
+
+    def __init__(self, features: int, width: int) -> None:
+        super().__init__()
+        self.from_input, self.from_past = nn.Linear(features, 4 * width), nn.Linear(width, 4 * width, bias=False)
+
+    def forward(self, features: Tensor, first: Tensor, memory: Tensor) -> tuple[Tensor, Tensor]:
+        hidden, cell = memory.chunk(2, 1)
+        outputs = []
+        for inputs, keep in zip(self.from_input(features).unflatten(0, first.shape), ~first[..., None], strict=True):
+            gates = (inputs + self.from_past(hidden * keep)).float()
+            valves, candidate = gates.split([3 * cell.shape[1], cell.shape[1]], 1)
+            admit, retain, emit = valves.sigmoid().chunk(3, 1)
+            cell = retain * (cell * keep) + admit * candidate.tanh()
+            hidden = emit * cell.tanh()
+            outputs.append(hidden)
+        return torch.cat(outputs), torch.cat([hidden, cell], 1)
+
+
+class Network(nn.Module):
+    def __init__(self, card: Card, game: Game) -> None:
+        super().__init__()
+        self.card, design = card, card.design
+        front = [Convolutions(design.channels)] if card.obs == "pixels" else []
+        widths = (front[0].features if front else len(card.state_fields), *design.layers)
+        dense = (module for a, b in pairwise(widths) for module in (nn.Linear(a, b), nn.ReLU(inplace=True)))
+        self.encoder = nn.Sequential(*front, *dense)
+        self.memory = Memory(widths[-1], design.memory) if design.memory else None
+        for name, parameter in self.named_parameters():
+            if name.endswith("bias"):
+                nn.init.zeros_(parameter)
+            else:
+                nn.init.orthogonal_(parameter, math.sqrt(2) if name.startswith("encoder") else 1.0)
+        self.features = design.memory or widths[-1]
+        self.head = Head(self.features, choices_of(game), design)
+
+    def blank_memory(self, rows: int) -> Tensor:
+        return self.head.linear.bias.new_zeros(rows, 2 * self.card.design.memory)
+
+    def forward(self, observations: Tensor, first: Tensor, memory: Tensor) -> tuple[Tensor, Tensor]:
+        """From observations [time * row, ...] and `first` [time, row] to the head's features and the new memory."""
+        features = self.encoder(observations)
+        return self.memory(features, first, memory) if self.memory else (features, memory)

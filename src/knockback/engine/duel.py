@@ -1,0 +1,142 @@
+"""Two clients, the server and the delay lines between them, wired into one game."""
+
+from enum import IntEnum
+from typing import Annotated, Any
+
+from knockback.engine.action import Action
+from knockback.engine.angles import yaw_towards
+from knockback.engine.body import place, position_of, velocity_of
+from knockback.engine.chance import Stream, below, next_word, uniform
+from knockback.engine.client import apply_update, handle_keys, handle_mouse
+from knockback.engine.geometry import Vec, load, store, sub
+from knockback.engine.knockback import Knockback
+from knockback.engine.link import TICK_MS, Link, delay, next_report_at, slot_of, update_is_due
+from knockback.engine.movement import GRAVITY, VERTICAL_DRAG, move
+from knockback.engine.player import Player, note_pose
+from knockback.engine.server import clear_news, finish_tick, handle_report, write_update
+from knockback.engine.view import View, show_at
+from knockback.engine.world import Edits, World
+from knockback.jit import Array, Record, compiled, compiled_apart, f32, i8, i32, u32, u64
+
+
+class Outcome(IntEnum):
+    FIRST_WON = 0  # a win is its winner's seat
+    SECOND_WON = 1
+    DRAW = 2
+    CUT_OFF = 3  # stopped by a limit that is no part of the rules
+    PLAYING = 4
+
+
+class Conditions(Record):
+    """What all games of a batch are played under. A change to a spawn or ping counts from each game's next start."""
+
+    seed: u64
+    knockback: Knockback
+    least_ping: Annotated[list[f32], 2]  # a seat's round trip in milliseconds is drawn between these
+    most_ping: Annotated[list[f32], 2]
+    alternate_pings: bool  # in odd games the seats swap pings
+    jitter: f32
+    cut_ticks: i32
+    maps_open: i32  # games start on the first so many maps
+    scatter: f32  # the share of games that start from the game's random spawns
+    spread: f32  # how far out those may lie, from 0 for the centre to 1 for the usual spawns
+    barriers: f32  # how much of the map is open, where a game has barriers
+    shoves: f32  # the chance each tick that a player near the other is displaced and turned
+
+
+class Seat(Record):
+    client: View
+    player: Player
+    link: Link
+
+
+class Duel(Record):
+    chance: Stream
+    tick: i32
+    map: i32
+    episode: u32
+    outcome: i8
+    edits: Edits
+    seats: Annotated[list[Seat], 2]
+    board: Any  # whatever else the game's rules keep track of
+
+
+@compiled
+def take_seats(duel: Duel, world: World, conditions: Conditions, odd: bool) -> None:
+    """Connect both players, and stand them face to face on one of the map's pairs of spawns."""
+    pair, side = world.site.spawns[below(duel.chance, world.site.spawn_count)], below(duel.chance, 2)
+    for index in range(2):
+        seat = duel.seats[index]
+        line = index ^ int(odd and conditions.alternate_pings)
+        seat.client.ping = uniform(duel.chance, conditions.least_ping[line], conditions.most_ping[line])
+        seat.link.latency, seat.link.jitter = seat.client.ping / 2 / TICK_MS, conditions.jitter / TICK_MS
+        seat.link.phase = uniform(duel.chance, 0.01, 0.99)
+        feet, opposite = load(pair.points[index ^ side]), load(pair.points[index ^ side ^ 1])
+        place(seat.player.body, feet, round(yaw_towards(sub(opposite, feet))), 0.0)
+
+
+@compiled
+def begin(duel: Duel, world: World) -> None:
+    """Bring both clients up to date with the server, as the countdown before a real duel does."""
+    scenery = u32(next_word(duel.chance))
+    for index in range(2):
+        player, view, opposite = duel.seats[index].player, duel.seats[index].client, duel.seats[1 - index].client
+        _settle(player, world)
+        note_pose(player)
+        view.body = player.body
+        store(view.sent_position, position_of(player.body))
+        view.zoom, view.scenery = 1.0, scenery
+        view.skin = opposite.other.skin = u32(next_word(duel.chance))
+        show_at(opposite.other, player.told)
+    duel.outcome = Outcome.PLAYING.value
+
+
+@compiled_apart
+def _settle(player: Player, world: World) -> None:
+    move(player.body, world, Vec(0.0, -GRAVITY, 0.0))
+    player.body.velocity.y = (velocity_of(player.body).y - GRAVITY) * VERTICAL_DRAG
+
+
+@compiled
+def client_looks(duel: Duel, index: int, world: World, ring: Array, action: Action) -> None:
+    view, link = duel.seats[index].client, duel.seats[index].link
+    while update_is_due(link, ring, duel.tick):
+        apply_update(view, slot_of(ring, link.updates_read).update)
+        link.updates_read += 1
+    handle_mouse(view, world, action, slot_of(ring, duel.tick).report)
+
+
+@compiled
+def client_moves(duel: Duel, index: int, world: World, ring: Array, action: Action) -> None:
+    link, report = duel.seats[index].link, slot_of(ring, duel.tick).report
+    handle_keys(duel.seats[index].client, world, action, report)
+    report.arrival = duel.tick + link.phase + delay(link, duel.chance)
+
+
+@compiled
+def run_server(duel: Duel, world: World, rings: Array, conditions: Conditions) -> None:
+    """Handle the reports that have arrived, in the order of their arrival."""
+    clear_news(duel.seats[0].player.news)
+    clear_news(duel.seats[1].player.news)
+    while True:
+        first = next_report_at(duel.seats[0].link, rings[0], duel.tick)
+        second = next_report_at(duel.seats[1].link, rings[1], duel.tick)
+        if min(first, second) > duel.tick + 1:
+            return
+        index = u64(second < first)
+        seat, other = duel.seats[index], duel.seats[index ^ u64(1)]
+        report = slot_of(rings[index], seat.link.reports_read).report
+        handle_report(seat.player, other.player, world, report, conditions.knockback, duel.chance)
+        seat.link.reports_read += 1
+
+
+@compiled
+def broadcast(duel: Duel, rings: Array) -> None:
+    """End the server's tick by telling each client what has happened."""
+    for index in range(2):
+        finish_tick(duel.seats[index].player, duel.tick)
+    for index in range(2):
+        update = slot_of(rings[index], duel.tick).update
+        write_update(duel.seats[index].player, duel.seats[1 - index].player, update)
+        update.arrival = duel.tick + 1 + delay(duel.seats[index].link, duel.chance)
+    duel.tick += 1

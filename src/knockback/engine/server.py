@@ -1,0 +1,81 @@
+"""The server half: it owns hits and knockback, trusts reported movement, and tells each client of the other."""
+
+from knockback.engine.body import box_at, box_of, position_of, set_box
+from knockback.engine.chance import Stream
+from knockback.engine.combat import melee
+from knockback.engine.geometry import load, store, sub
+from knockback.engine.knockback import Knockback, push_apart
+from knockback.engine.movement import RESTING_SPEED, jump, move, travel
+from knockback.engine.packets import News, Report, Update, rounded_pose, signed_byte
+from knockback.engine.player import Player, note_pose
+from knockback.engine.world import World
+from knockback.jit import compiled, f32
+
+BROADCAST_EVERY, REFRESH_EVERY = 2, 60  # ticks
+LEAST_TOLD_CHANGE = 4  # in the packets' units of position or angle
+
+
+@compiled
+def clear_news(news: News) -> None:
+    news.swung = news.hurt = news.pushed = news.sprint_ended = news.teleported = news.moved = False
+    news.hits = news.clicks = 0
+
+
+@compiled
+def handle_report(
+    player: Player, other: Player, world: World, report: Report, strength: Knockback, chance: Stream
+) -> None:
+    """An attack comes before the movement that was sent with it, so it is judged by the tick before."""
+    player.news.swung |= report.swung
+    player.news.clicks += report.swung
+    if report.attacked:
+        melee(player, other, world, strength, chance)
+    player.body.sprinting = report.sprint_change > 0 if report.sprint_change != 0 else player.body.sprinting
+    if report.teleports == player.teleports:
+        push_apart(player.body, other.body)
+        _follow_movement(player, world, report)
+
+
+@compiled
+def _follow_movement(player: Player, world: World, report: Report) -> None:
+    """Carry the shadow velocity through one tick, then adopt the position that the client reports."""
+    body = player.body
+    start, displacement = box_of(body), sub(load(report.position), position_of(body))
+    drifting = (body.velocity.x != 0.0) | (body.velocity.z != 0.0) | (body.velocity.y != RESTING_SPEED)
+    # A resting shadow that is reported on level ground would be left as it was, so its tick is skipped.
+    if drifting | body.near_odd | (not report.on_ground) | (displacement.y != 0.0):
+        travel(body, world, f32(0), f32(0), False, False)
+        if body.on_ground and not report.on_ground and displacement.y > 0.0:
+            jump(body)
+        set_box(body, start)
+        move(body, world, displacement)
+    set_box(body, box_at(load(report.position)))
+    body.yaw, body.pitch, body.on_ground = report.yaw, report.pitch, report.on_ground
+
+
+@compiled
+def finish_tick(player: Player, tick: int) -> None:
+    """Count down immunity, and decide whether the other client hears where this player is."""
+    player.immunity = max(player.immunity - 1, 0)
+    if player.news.teleported:
+        player.teleports = (player.teleports + 1) & 255
+        note_pose(player)
+    elif tick % BROADCAST_EVERY == 0:
+        now, told = rounded_pose(position_of(player.body), player.body.yaw, player.body.pitch), player.told
+        shift = max(abs(now.x - told.x), abs(now.y - told.y), abs(now.z - told.z))
+        turn = max(abs(signed_byte(now.yaw - told.yaw)), abs(now.pitch - told.pitch))
+        moved = (shift >= LEAST_TOLD_CHANGE) | (tick % REFRESH_EVERY == 0) | (told.on_ground != player.body.on_ground)
+        if moved:
+            told.x, told.y, told.z, told.on_ground = now.x, now.y, now.z, player.body.on_ground
+        if turn >= LEAST_TOLD_CHANGE:
+            told.yaw, told.pitch = now.yaw, now.pitch
+        player.news.moved = moved | (turn >= LEAST_TOLD_CHANGE)
+
+
+@compiled
+def write_update(player: Player, other: Player, update: Update) -> None:
+    update.own, update.other, update.push = player.news, other.news, player.push
+    update.other_pose, update.other_sprinting = other.told, other.body.sprinting
+    if player.news.teleported:
+        store(update.position, position_of(player.body))
+        update.yaw, update.pitch = player.body.yaw, player.body.pitch

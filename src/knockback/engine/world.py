@@ -1,0 +1,197 @@
+"""The blocks of one game. Games share a map's 16-cubed sections, and copy one only to change it."""
+
+import math
+from typing import Annotated, Any, NamedTuple
+
+from knockback.engine.geometry import Box, StoredVec, Vec
+from knockback.engine.shapes import ODD, SOLID, TRAITS
+from knockback.jit import Array, Record, compiled, compiled_apart, f64, i32, u16, u32, u64
+
+MAX_SPAWN_PAIRS = 8
+
+
+class Cell(NamedTuple):
+    x: i32
+    y: i32
+    z: i32
+
+
+class Section(Record):
+    # For each column, indexed 16 x + z: bit y marks a solid cell and bit 16 + y an odd one.
+    columns: Annotated[list[u32], 256]
+    states: Annotated[list[u16], 4096]  # indexed 256 x + 16 z + y
+
+
+class SpawnPair(Record):
+    points: Annotated[list[StoredVec], 2]
+
+
+class Site(Record):
+    """What is fixed about a map."""
+
+    origin: Cell  # the lowest corner
+    size: Cell  # in sections; the outermost cells are air, and stand for all that lies beyond
+    table: i32  # where the list of its sections begins in `World.table`
+    void_y: f64
+    spawn_count: i32
+    spawns: Annotated[list[SpawnPair], MAX_SPAWN_PAIRS]
+    chart: Any  # whatever the game works out about a map beforehand
+
+
+class Edits(Record):
+    """Where a game keeps its changes. There is room for every section of the map, so none is ever dropped."""
+
+    table: i32  # the list in use: the map's until the first edit, then `own_table`
+    own_table: i32
+    own_sections: i32
+    copied: i32  # how many sections it has copied
+
+
+class World(NamedTuple):
+    site: Site
+    edits: Edits
+    table: Array  # section numbers, indexed as (x * size.z + z) * size.y + y from a list's beginning
+    sections: Array
+
+
+class Survey(NamedTuple):
+    """A quick look at the cells that a box overlaps. Bit 0 is their lowest layer."""
+
+    any_solid: int  # layers with a solid cell
+    all_solid: int  # layers that are solid throughout
+    odd: bool  # whether any of them, or of the layer beneath, is more than air or a plain cube
+
+
+@compiled
+def cell_of(point: Vec) -> Cell:
+    return Cell(math.floor(point.x), math.floor(point.y), math.floor(point.z))
+
+
+@compiled
+def corner_of(cell: Cell) -> Vec:
+    return Vec(f64(cell.x), f64(cell.y), f64(cell.z))
+
+
+@compiled
+def cells_of(box: Box) -> tuple[Cell, Cell]:
+    """The first and last of the cells that a box overlaps."""
+    return cell_of(box.low), Cell(math.ceil(box.high.x) - 1, math.ceil(box.high.y) - 1, math.ceil(box.high.z) - 1)
+
+
+@compiled
+def local_cell(site: Site, cell: Cell) -> Cell:
+    """A cell counted from the map's corner, and moved onto the map's border of air if it lies beyond."""
+    return Cell(
+        min(max(cell.x - site.origin.x, 0), site.size.x * 16 - 1),
+        min(max(cell.y - site.origin.y, 0), site.size.y * 16 - 1),
+        min(max(cell.z - site.origin.z, 0), site.size.z * 16 - 1),
+    )
+
+
+@compiled
+def table_slot(site: Site, x: int, y: int, z: int) -> int:
+    """Which of the map's sections holds a local cell."""
+    return ((x >> 4) * site.size.z + (z >> 4)) * site.size.y + (y >> 4)
+
+
+@compiled
+def _section(world: World, x: int, y: int, z: int) -> Section:
+    return world.sections[u32(world.table[u64(world.edits.table + table_slot(world.site, x, y, z))])]
+
+
+@compiled
+def _column_index(x: int, z: int) -> int:
+    return (x & 15) * 16 + (z & 15)
+
+
+@compiled
+def block_at(world: World, cell: Cell) -> int:
+    x, y, z = local_cell(world.site, cell)
+    return int(_section(world, x, y, z).states[u64(_column_index(x, z) * 16 + (y & 15))])
+
+
+@compiled
+def traits_at(world: World, cell: Cell) -> int:
+    return int(TRAITS[u64(block_at(world, cell))])
+
+
+@compiled
+def _column(world: World, x: int, y: int, z: int) -> int:
+    return int(_section(world, x, y, z).columns[u64(_column_index(x, z))])
+
+
+@compiled
+def is_solid(world: World, cell: Cell) -> bool:
+    x, y, z = local_cell(world.site, cell)
+    return _column(world, x, y, z) >> (y & 15) & 1 != 0
+
+
+@compiled
+def survey(world: World, box: Box) -> Survey:
+    """Look at a box of at most 40 blocks' height. Most span 2 x 2 columns within one section's height: no loop."""
+    first, last = cells_of(box)
+    origin, size = world.site.origin, world.site.size
+    low = Cell(first.x - origin.x, first.y - 1 - origin.y, first.z - origin.z)
+    high = Cell(last.x - origin.x, last.y - origin.y, last.z - origin.z)
+    room = (size.x * 16 - 1 - high.x) | (size.y * 16 - 1 - high.y) | (size.z * 16 - 1 - high.z)
+    if (low.x | low.y | low.z | room | (low.x + 1 - high.x) | (low.z + 1 - high.z) | ((low.y | 15) - high.y)) < 0:
+        return _survey_widely(world, first, last)
+    a, b = _column(world, low.x, low.y, low.z), _column(world, low.x, low.y, high.z)
+    c, d = _column(world, high.x, low.y, low.z), _column(world, high.x, low.y, high.z)
+    some, every, span = (a | b | c | d) >> (low.y & 15), (a & b & c & d) >> (low.y & 15), (2 << high.y - low.y) - 1
+    return Survey((some & span) >> 1, (every & span) >> 1, some >> 16 & span != 0)
+
+
+@compiled_apart
+def _survey_widely(world: World, first: Cell, last: Cell) -> Survey:
+    low, high = local_cell(world.site, Cell(first.x, first.y - 1, first.z)), local_cell(world.site, last)
+    any_solid = all_solid = odd = 0
+    y = low.y & ~15
+    while y <= high.y:
+        some, every, x, z = 0, 0xFFFF, low.x, low.z
+        while x <= high.x:  # one loop for both axes, which the compiler then does not try to vectorise
+            column = _column(world, x, y, z)
+            some, every = some | column, every & column
+            x, z = (x + 1, low.z) if z == high.z else (x, z + 1)
+        lift = y - (low.y & ~15)
+        any_solid, all_solid, odd = any_solid | (some & 0xFFFF) << lift, all_solid | every << lift, odd | some >> 16 << lift
+        y += 16
+    skip, span = low.y & 15, (2 << high.y - low.y) - 1
+    under = min(max(world.site.origin.y - (first.y - 1), 0), 20)  # layers of the box that lie beneath the map
+    return Survey((any_solid >> skip & span) << under >> 1, (all_solid >> skip & span) << under >> 1, odd >> skip & span != 0)
+
+
+@compiled
+def restore_blocks(world: World) -> None:
+    world.edits.table, world.edits.copied = world.site.table, 0
+
+
+@compiled
+def can_hold(site: Site, cell: Cell) -> bool:
+    """Whether a cell lies inside the map's border."""
+    x, y, z = cell.x - site.origin.x, cell.y - site.origin.y, cell.z - site.origin.z
+    return 0 < x < site.size.x * 16 - 1 and 0 < y < site.size.y * 16 - 1 and 0 < z < site.size.z * 16 - 1
+
+
+@compiled_apart
+def set_block(world: World, cell: Cell, state: int) -> bool:
+    """Change a block for this game alone. Returns False for a cell beyond the map."""
+    site, edits = world.site, world.edits
+    if not can_hold(site, cell):
+        return False
+    if edits.table != edits.own_table:
+        for slot in range(site.size.x * site.size.y * site.size.z):
+            world.table[edits.own_table + slot] = world.table[site.table + slot]
+        edits.table = edits.own_table
+    x, y, z = local_cell(site, cell)
+    slot = edits.table + table_slot(site, x, y, z)
+    if world.table[slot] < edits.own_sections:
+        own = edits.own_sections + edits.copied
+        world.sections[own] = world.sections[world.table[slot]]
+        world.table[slot] = own
+        edits.copied += 1
+    section, column, bit = _section(world, x, y, z), _column_index(x, z), 1 << (y & 15)
+    section.states[column * 16 + (y & 15)] = state
+    marks = (bit if TRAITS[state] & SOLID else 0) | (bit << 16 if TRAITS[state] & ODD else 0)
+    section.columns[column] = int(section.columns[column]) & ~(bit | bit << 16) | marks
+    return True

@@ -1,0 +1,72 @@
+"""The CPU driver: compiled loops over ranges of games, run side by side on plain threads.
+
+Numba's own thread pools are not used: GNU OpenMP does not survive a fork, and the others are not always there.
+"""
+
+import os
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+from knockback.envs.stepping import Results, Tables, stepping
+from knockback.games.game import Game
+from knockback.jit import Array, kernel, u64
+
+# Each part of a tick runs over this many games before the next: its code then stays in the processor's caches.
+BLOCK = 32
+
+
+class Kernels(NamedTuple):
+    restart: Callable[[Tables, Array, Array], None]
+    tick: Callable[[Tables, Array, Results, int, int], None]
+
+
+@cache
+def kernels(game: Game) -> Kernels:
+    start, look, move, serve, observe = stepping(game)
+
+    def restart(tables: Tables, states: Array, games: Array) -> None:
+        for position in range(len(games)):
+            start(tables, u64(games[position]))
+            for seat in range(u64(states.shape[1])):
+                observe(tables, states, u64(games[position]), seat)
+
+    def tick(tables: Tables, states: Array, results: Results, first: int, end: int) -> None:
+        for block in range(first, end, BLOCK):
+            low, high = u64(block), u64(min(block + BLOCK, end))
+            for row in range(u64(2) * low, u64(2) * high):
+                look(tables, row >> u64(1), row & u64(1))
+            for row in range(u64(2) * low, u64(2) * high):
+                move(tables, row >> u64(1), row & u64(1))
+            for index in range(low, high):
+                serve(tables, results, index)
+            for seat in range(u64(states.shape[1])):
+                for index in range(low, high):
+                    observe(tables, states, index, seat)
+
+    return Kernels(*(kernel(loop, game.sources, game.name) for loop in (restart, tick)))
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def in_parallel(loop: Callable[..., None], arguments: tuple[Any, ...], count: int, threads: int) -> None:
+    """Call `loop(*arguments, first, end)` over `range(count)`, split evenly between this thread and helpers."""
+    if threads <= 1:
+        return loop(*arguments, 0, count)
+    *shared, last = pairwise(count * part // threads for part in range(threads + 1))
+    helpers = [_pool(os.getpid()).submit(loop, *arguments, *span) for span in shared]
+    try:
+        loop(*arguments, *last)
+    finally:
+        for helper in helpers:
+            helper.result()
+
+
+@cache
+def _pool(process: int) -> ThreadPoolExecutor:
+    """One for each process, since threads do not survive a fork."""
+    return ThreadPoolExecutor(os.cpu_count(), "knockback")

@@ -1,0 +1,55 @@
+"""The CPU driver for frames: each thread draws whole frames, one after another, on its own canvas."""
+
+import numpy as np
+
+from knockback.envs.cpu import in_parallel
+from knockback.envs.stepping import Tables, world_of
+from knockback.jit import Array, compiled, kernel, u64
+from knockback.render.camera import camera_of
+from knockback.render.frame import Backdrop, backdrop_of, colour_of, draw_crosshair, draw_view, grey_of, rounded, write_pixel
+from knockback.render.raster import Target
+from knockback.render.scene import Scene
+
+
+def render(tables: Tables, scene: Scene, seats: Array, frames: Array, supersampling: int, threads: int) -> None:
+    """Draw the views of some seats, each numbered as twice its game plus 0 or 1, into `frames`."""
+
+    def render_part(first: int, end: int) -> None:
+        canvas = np.zeros((frames.shape[1] * supersampling, frames.shape[2] * supersampling), np.int64)
+        _render(tables, scene, seats[first:end], frames[first:end], canvas.ravel(), *canvas.shape)
+
+    in_parallel(render_part, (), len(seats), min(threads, len(seats)))
+
+
+def _render_loop(tables: Tables, scene: Scene, seats: Array, frames: Array, canvas: Array, rows: int, columns: int) -> None:
+    target = Target(canvas, columns, rows, scene.grids, scene.texels, 0, 1, 0, 1)
+    for index in range(len(seats)):
+        duel = tables.duels[seats[index] >> 1]
+        view, look = duel.seats[seats[index] & 1].client, scene.looks[duel.map]
+        camera = camera_of(view, columns, rows)
+        for pixel in range(len(canvas)):
+            canvas[pixel] = 0
+        draw_view(target, camera, scene, look, view, world_of(tables, seats[index] >> 1))
+        draw_crosshair(target)
+        _develop(target, backdrop_of(camera, look), frames[index])
+
+
+@compiled
+def _develop(target: Target, backdrop: Backdrop, frame: Array) -> None:
+    """Without supersampling a row is one plain loop, which the compiler turns into vector code."""
+    rows, columns, channels = frame.shape
+    for row in range(rows):
+        words, pixels = target.canvas[row * columns :], frame[row].flat
+        if rows < target.height:
+            for column in range(columns):
+                write_pixel(target, backdrop, frame, column, row)
+        elif channels == 1:
+            for column in range(columns):
+                pixels[column] = grey_of(colour_of(words[u64(column)], backdrop, column, row))
+        else:
+            for column in range(columns):
+                red, green, blue = rounded(colour_of(words[u64(column)], backdrop, column, row))
+                pixels[3 * column], pixels[3 * column + 1], pixels[3 * column + 2] = red, green, blue
+
+
+_render = kernel(_render_loop, fast_math=True)

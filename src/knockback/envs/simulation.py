@@ -1,0 +1,185 @@
+"""Many games as arrays, and the few things that can be done to them. Seat `2 * game + side` is a row."""
+
+import hashlib
+import secrets
+from collections.abc import Mapping
+from functools import cached_property, lru_cache
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from knockback.engine.action import Action
+from knockback.engine.duel import Conditions, Duel, Outcome
+from knockback.engine.link import Slot, ring_length
+from knockback.envs import cpu
+from knockback.envs.actions import Controls
+from knockback.envs.options import Options, frame_shape, require_number
+from knockback.envs.stepping import Results, Tables
+from knockback.errors import UserError, require_known, require_whole
+from knockback.games.game import DEFAULT_WEIGHTS, Game
+from knockback.games.mind import IDLE, OUTSIDE, RANDOM, SCRIPTED, Mind, Style
+from knockback.jit import Array, dtype_of
+from knockback.maps.arena import Arena
+from knockback.maps.atlas import build_atlas
+
+if TYPE_CHECKING:
+    from knockback.render.scene import Scene
+
+BOTS = ("idle", "random", "novice", "skilled", "expert")
+MAX_GAMES = 2**20
+GAMES_A_THREAD = 256  # fewer are not worth waking a thread for
+
+
+class Tick(NamedTuple):
+    rewards: Array  # [game, seat]
+    terms: Array  # [game, seat], with a field for each reward term
+    outcomes: Array  # of each game
+
+
+class Simulation:
+    """The layer beneath `Batch`, the trainer and evaluation. Call `reseed`, then `restart`, before the first tick."""
+
+    def __init__(self, game: Game, num_games: int, options: Options, observed_seats: int = 2) -> None:
+        """`states` is kept up to date for the first `observed_seats` of each game."""
+        self.game, self.options = game, options
+        self.num_games = count = require_whole("The number of games", num_games, 1, MAX_GAMES)
+        self.arenas = options.arenas(game)
+        self.controls = Controls(game, options.actions)
+        self._threads = options.threads or cpu.usable_cores()
+        self._kernels = cpu.kernels(game)
+        self._state, self._terms = dtype_of(game.state), dtype_of(game.terms)
+        self.states = np.zeros((count, observed_seats, len(game.state_fields)), np.float32)
+
+        atlas = build_atlas(self.arenas, game.chart, count, game.editable)
+        if game.chart:
+            atlas.sites["chart"] = [_chart(game, arena) for arena in self.arenas]
+        duel = dtype_of(Duel, board=game.board)
+        self.tables = Tables(
+            duels=np.zeros(count, duel),
+            rings=np.zeros((count, 2, ring_length(max(options.pings) + options.ping_spread, options.jitter)), dtype_of(Slot)),
+            minds=np.zeros((count, 2), dtype_of(Mind)),
+            drivers=np.full((count, 2), OUTSIDE, np.int8),
+            actions=np.zeros((len(Action._fields), count, 2), np.float32),
+            conditions=np.zeros(1, dtype_of(Conditions)),
+            weights=np.zeros(len(game.term_names), np.float32),
+            blank=np.zeros(1, duel),
+            atlas=atlas,
+        )
+        self.actions = self.tables.actions.reshape(-1, 2 * count)  # [component, row]
+        self.conditions = conditions = self.tables.conditions.view(np.recarray)[0]
+        conditions.knockback, conditions.jitter = options.strengths, options.jitter
+        conditions.least_ping, conditions.most_ping = options.pings, np.add(options.pings, options.ping_spread)
+        conditions.cut_ticks, conditions.maps_open = options.max_ticks or game.ticks, len(self.arenas)
+        conditions.spread = conditions.barriers = 1.0
+        self.set_weights({**DEFAULT_WEIGHTS, **options.rewards})
+
+    def set_weights(self, weights: Mapping[str, float]) -> None:
+        names = self.game.term_names
+        for name, weight in weights.items():
+            require_known("reward term", name, names)
+            self.tables.weights[names.index(name)] = require_number(f"The weight of {name}", weight)
+
+    def seat_bot(self, rows: Any, bot: str | Style | None) -> None:
+        """Have a named bot, or one of any style, play some seats. `None` hands them back to the caller."""
+        if isinstance(bot, Style):
+            driver, style = SCRIPTED, bot
+        elif bot is None:
+            driver, style = OUTSIDE, Style()
+        else:
+            require_known("bot", bot, BOTS)
+            driver, style = {"idle": IDLE, "random": RANDOM}.get(bot, SCRIPTED), self.game.styles.get(bot, Style())
+        self.tables.drivers.reshape(-1)[rows] = driver
+        self.tables.minds.reshape(-1)["style"][rows] = style
+
+    def reseed(self, seed: int | None) -> None:
+        """Make the games that start from now on depend on nothing but the seed, their index and their order."""
+        self.conditions.seed = secrets.randbits(64) if seed is None else require_whole("The seed", seed, 0, 2**64 - 1)
+        self.tables.duels["episode"] = 0
+
+    def restart(self, games: Array | None = None) -> None:
+        """Start new games in some places, or in all, and write their first observations into `states`."""
+        games = np.arange(self.num_games) if games is None else self._checked(games, self.num_games)
+        self._kernels.restart(self.tables, self._records(self.states, self._state), games)
+
+    def tick(self) -> Tick:
+        """Advance every game that is not over by `actions`. `states` becomes a new array."""
+        self.controls.check(self.actions)
+        count = self.num_games
+        self.states = np.empty_like(self.states)
+        values = np.zeros((count, 2, len(self.tables.weights)), np.float32)
+        results = Results(self._records(values, self._terms), values, np.zeros((count, 2), np.float32), np.empty(count, np.int8))
+        arguments = self.tables, self._records(self.states, self._state), results
+        cpu.in_parallel(self._kernels.tick, arguments, count, min(self._threads, count // GAMES_A_THREAD))
+        return Tick(results.rewards, results.terms, results.outcomes)
+
+    def observe(self, kind: str, rows: Array, picture: Mapping[str, Any]) -> Array:
+        """The state or the frames of some seats."""
+        return self.frames(rows, **picture) if kind == "pixels" else self.states.reshape(2 * self.num_games, -1)[rows]
+
+    def frames(self, rows: Array, **picture: Any) -> Array:
+        """What some seats see, as [row, height, width, channel]. Keywords stand in for the options of a frame."""
+        from knockback.envs.cpu_frames import render  # state users never pay for the renderer
+
+        options = self.options
+        picture = {"size": options.size, "colour": options.colour, "supersampling": options.supersampling} | picture
+        frames = np.empty((len(rows), *frame_shape(**picture)), np.uint8)
+        render(self.tables, self.scene, self._checked(rows, 2 * self.num_games), frames, picture["supersampling"], self._threads)
+        return frames
+
+    @cached_property
+    def layout(self) -> str:
+        """Names the shape of a snapshot, which changes with the engine's records and with the maps."""
+        atlas = self.tables.atlas
+        shapes = [(array.dtype.descr, array.shape) for array in (*self._lasting().values(), atlas.table, atlas.sections)]
+        return hashlib.sha256(repr(shapes).encode()).hexdigest()[:16]
+
+    def snapshot(self) -> dict[str, Array]:
+        """Every game in progress, as bytes."""
+        arrays = self._lasting() | {"sections": self.tables.atlas.sections[self._edited_sections()]}
+        return {name: array.reshape(-1).view(np.uint8).copy() for name, array in arrays.items()}
+
+    def restore(self, snapshot: Mapping[str, Array]) -> None:
+        """Go back to a snapshot that a simulation of the same layout made."""
+        for name, array in self._lasting().items():
+            array.reshape(-1).view(np.uint8)[:] = snapshot[name]
+        sections = self.tables.atlas.sections
+        sections[self._edited_sections()] = snapshot["sections"].view(sections.dtype)
+
+    def _lasting(self) -> dict[str, Array]:
+        arrays = {name: getattr(self.tables, name) for name in ("duels", "rings", "minds", "drivers", "conditions")}
+        return arrays | {"states": self.states, "table": self.tables.atlas.table}
+
+    def _edited_sections(self) -> Array:
+        edits = self.tables.duels["edits"]
+        games, copies = np.nonzero(np.arange(edits["copied"].max()) < edits["copied"][:, None])
+        return edits["own_sections"][games] + copies
+
+    @cached_property
+    def scene(self) -> "Scene":
+        from knockback.render.scene import build_scene
+
+        return build_scene(self.arenas, self.tables.atlas)
+
+    @staticmethod
+    def _records(values: Array, dtype: np.dtype[Any]) -> Array:
+        return np.ndarray(values.shape[:-1], dtype, values)
+
+    @staticmethod
+    def _checked(indices: Array, count: int) -> Array:
+        indices = np.ascontiguousarray(indices, np.int64)
+        if len(indices) and indices.view(np.uint64).max() >= count:
+            raise UserError(f"Indices must be from 0 to {count - 1}.")
+        return indices
+
+
+def finished(outcomes: Array) -> Array:
+    """The indices of the games that are over."""
+    return np.flatnonzero(outcomes != Outcome.PLAYING.value)
+
+
+@lru_cache(maxsize=64)
+def _chart(game: Game, arena: Arena) -> Any:
+    chart = np.zeros(1, dtype_of(game.chart))[0]
+    if game.survey:
+        game.survey(arena, chart)
+    return chart

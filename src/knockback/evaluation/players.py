@@ -1,0 +1,28 @@
+"""From the name of an agent to something that can take a seat."""
+
+from os import PathLike
+from pathlib import Path
+
+from knockback.envs.seating import Policy
+from knockback.envs.simulation import BOTS
+from knockback.errors import UserError, nearest_hint
+from knockback.games.game import Game
+from knockback.importing import is_reference, resolve
+
+
+def find_player(name: str | PathLike[str] | Policy, game: Game) -> str | Policy:
+    """A bot stays a name. A run folder, an agent file or a user's `module:attribute` becomes a new policy."""
+    if not isinstance(name, str | PathLike) or name in BOTS:
+        return name  # type: ignore[return-value]
+    if Path(name).exists():
+        from knockback.agents.files import load_agent  # so that bots need no PyTorch
+
+        return load_agent(name, game)
+    if is_reference(str(name)):
+        if not callable(make_policy := resolve(str(name))):
+            raise UserError(f"{name} must be a callable that takes the game's name and returns a policy.")
+        return make_policy(game.name)
+    raise UserError(
+        f"Unknown agent {str(name)!r}.{nearest_hint(name, BOTS)} Give a bot ({', '.join(BOTS)}), a run folder, "
+        "an agent file, or module:attribute."
+    )

@@ -1,0 +1,126 @@
+"""What scripted bots share: a style, and a person's limits on noticing, aiming and clicking."""
+
+from typing import Annotated, NamedTuple
+
+from knockback.engine.action import ATTACK, NO_CLICK, Action
+from knockback.engine.angles import pitch_towards, wrapped, yaw_towards
+from knockback.engine.body import eyes_of
+from knockback.engine.chance import Stream, below, gaussian, happens, uniform
+from knockback.engine.geometry import StoredVec, Vec, add, clamp, load, scale, store, sub
+from knockback.engine.link import TICKS_PER_SECOND
+from knockback.engine.view import View
+from knockback.jit import Record, compiled, f32, i8, i16
+
+OUTSIDE, IDLE, RANDOM, SCRIPTED = range(4)  # who plays a seat: OUTSIDE is the caller
+FASTEST_REACTION, SLOWEST_REACTION = 2, 6  # ticks
+MOST_CLICKS = 12  # a second
+MEMORY = 8  # ticks
+WOBBLE_KEPT = 0.8  # how much of the aim's error lasts from one tick to the next
+
+
+class Style(NamedTuple):
+    """How a bot plays. The first four are its limits, and the rest its tactics."""
+
+    reaction: i8 = 4  # ticks before it notices what the opponent does, or that it was hit
+    aim_error: f32 = 4.0  # degrees, one standard deviation
+    turn: f32 = 25.0  # the most degrees a tick
+    clicks: f32 = 8.0  # the most a second
+    tracking: f32 = 0.6  # the share of the way to its target that it turns in a tick
+    lead: f32 = 0.5  # how far it makes up for its reaction by guessing ahead, from 0 to 1
+    click_range: f32 = 4.0  # it starts clicking this near
+    sprint: bool = True
+    reset_ticks: i8 = 0  # it lets go of forward this long to renew its sprint
+    spacing: f32 = 0.0  # it does not press closer than this to an opponent who cannot be hurt yet
+    retreat: f32 = 0.0  # and backs away from one who is closer than this
+    strafe_range: f32 = 0.0  # it strafes within this distance
+    strafe_ticks: f32 = 12.0  # and keeps to a side for about this long
+    jumps: f32 = 0.0  # the chance each tick, in a fight
+    edge_margin: f32 = 0.0  # it keeps this far from a drop
+    centring: f32 = 0.0  # how often it picks the side that leads to safer ground
+
+
+class Sighting(Record):
+    position: StoredVec  # of the opponent
+    motion: StoredVec
+    hurt: i8
+    own_hurt: i8
+    sprint_spent: bool
+
+
+class Mind(Record):
+    style: Style
+    chance: Stream
+    yaw_error: f32
+    pitch_error: f32
+    click_credit: f32
+    reset: i8  # ticks until it presses forward again; below zero, since it did
+    side: i8
+    side_ticks: i16
+    sightings: Annotated[list[Sighting], MEMORY]
+
+
+@compiled
+def clear_mind(mind: Mind, seed: int) -> None:
+    mind.chance.counter = seed
+    mind.yaw_error = mind.pitch_error = mind.click_credit = 0.0
+    mind.reset = mind.side = mind.side_ticks = 0
+
+
+@compiled
+def notice(view: View, mind: Mind) -> Sighting:
+    """Take in the present view, and return the one that the bot has had time to react to."""
+    now = mind.sightings[view.tick & (MEMORY - 1)]
+    store(now.position, load(view.other.position))
+    store(now.motion, load(view.other.motion))
+    now.hurt, now.own_hurt = view.other.hurt, view.hurt
+    now.sprint_spent = view.body.sprinting and not view.sprint_fresh
+    return mind.sightings[max(view.tick - mind.style.reaction, 0) & (MEMORY - 1)]
+
+
+@compiled
+def guessed_position(seen: Sighting, style: Style) -> Vec:
+    """Where the bot takes the opponent's feet to be by now."""
+    drift = scale(load(seen.motion), style.lead * (style.reaction + 1.0))
+    return add(load(seen.position), Vec(drift.x, drift.y * 0.5, drift.z))
+
+
+@compiled
+def aim_at(view: View, mind: Mind, point: Vec) -> tuple[float, float]:
+    """The turn towards a point, with an error that wanders as a hand's does."""
+    style, offset = mind.style, sub(point, eyes_of(view.body))
+    fresh = style.aim_error * (1.0 - WOBBLE_KEPT * WOBBLE_KEPT) ** 0.5
+    mind.yaw_error = mind.yaw_error * WOBBLE_KEPT + gaussian(mind.chance) * fresh
+    mind.pitch_error = mind.pitch_error * WOBBLE_KEPT + gaussian(mind.chance) * fresh / 2
+    yaw = wrapped(yaw_towards(offset) + mind.yaw_error - view.body.yaw) * style.tracking
+    pitch = (pitch_towards(offset) + mind.pitch_error - view.body.pitch) * style.tracking
+    return clamp(yaw, -style.turn, style.turn), clamp(pitch, -style.turn, style.turn)
+
+
+@compiled
+def may_click(mind: Mind, wanted: bool) -> bool:
+    """Pace clicks, a little unevenly, so that no second holds more than the style allows. Call it once a tick."""
+    mind.click_credit = min(mind.click_credit + mind.style.clicks, TICKS_PER_SECOND - 1 + mind.style.clicks)
+    if wanted and mind.click_credit >= TICKS_PER_SECOND and happens(mind.chance, 0.9):
+        mind.click_credit -= TICKS_PER_SECOND
+        return True
+    return False
+
+
+@compiled
+def idle_action() -> Action:
+    return Action(0, 0, NO_CLICK, 0, 0, 0.0, 0.0, 0)
+
+
+@compiled
+def random_action(view: View, mind: Mind) -> Action:
+    chance, turn = mind.chance, mind.style.turn
+    return Action(
+        below(chance, 3) - 1,
+        below(chance, 3) - 1,
+        ATTACK if may_click(mind, happens(chance, 0.5)) else NO_CLICK,
+        below(chance, 2),
+        below(chance, 2),
+        uniform(chance, -turn, turn),
+        uniform(chance, -turn, turn) / 2,
+        0,
+    )

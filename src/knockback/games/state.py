@@ -1,0 +1,81 @@
+"""The part of the state observation that every duel has: oneself and the opponent, in one's own frame.
+
+Values are scaled to lie mostly within -1 and 1. The scales are fixed, so an agent needs no running statistics.
+"""
+
+import math
+
+from knockback.engine.aiming import ATTACK_REACH, HIT_MARGIN
+from knockback.engine.angles import arctangent, in_frame, wrapped
+from knockback.engine.body import EYE_HEIGHT, HALF_WIDTH, velocity_of
+from knockback.engine.geometry import Vec, clamp, flat_length, load
+from knockback.engine.view import HURT_TICKS, SWING_TICKS, View, offset_to_other
+from knockback.jit import Record, compiled, f32
+
+SPEED = 0.4  # blocks a tick that read as 1
+NEAR = 4.0  # blocks
+AIM = 30.0  # degrees
+TARGET_RADIUS, CHEST = HALF_WIDTH + HIT_MARGIN, 1.3  # blocks
+DEGREES = 180 / math.pi
+PING = 200.0  # milliseconds
+
+
+class DuelState(Record):
+    speed_ahead: f32
+    speed_left: f32
+    speed_up: f32
+    pitch: f32
+    on_ground: f32
+    sprinting: f32
+    sprint_fresh: f32
+    hurt: f32
+    swing: f32
+    miss_cooldown: f32
+    ping: f32
+    other_ahead: f32
+    other_left: f32
+    other_up: f32
+    other_distance: f32
+    other_reach: f32
+    aim_yaw: f32
+    aim_pitch: f32
+    other_speed_ahead: f32
+    other_speed_left: f32
+    other_speed_up: f32
+    other_aim: f32
+    other_on_ground: f32
+    other_sprinting: f32
+    other_hurt: f32
+    other_swing: f32
+
+
+@compiled
+def observe_duel(view: View, ahead: Vec, state: DuelState) -> None:
+    """`ahead` is the heading of the player's yaw."""
+    body, other = view.body, view.other
+    speed = in_frame(velocity_of(body), ahead)
+    state.speed_left, state.speed_up, state.speed_ahead = _scaled_speed(speed)
+    state.pitch, state.on_ground, state.sprinting = body.pitch * (1 / 90), body.on_ground, body.sprinting
+    state.sprint_fresh, state.miss_cooldown = view.sprint_fresh, view.miss_cooldown > 0
+    state.hurt, state.swing = view.hurt * (1 / HURT_TICKS), view.swing * (1 / SWING_TICKS)
+    state.ping = view.ping * (1 / PING)
+
+    apart = offset_to_other(view)
+    offset, distance = in_frame(apart, ahead), flat_length(apart)
+    inverse = 1.0 / max(distance, 1e-6)
+    state.other_ahead, state.other_left = offset.z * inverse, offset.x * inverse
+    state.other_up, state.other_distance = clamp(offset.y * 0.5, -3.0, 3.0), min(distance * (1 / NEAR), 3.0)
+    gap = Vec(max(abs(apart.x) - TARGET_RADIUS, 0.0), 0.0, max(abs(apart.z) - TARGET_RADIUS, 0.0))
+    state.other_reach = clamp(flat_length(gap) - ATTACK_REACH, -2.0, 2.0)
+    bearing = arctangent(-offset.x, offset.z)
+    state.aim_yaw = clamp(bearing * (1 / AIM), -2.0, 2.0)
+    state.aim_pitch = clamp(((EYE_HEIGHT - CHEST - offset.y) * inverse * DEGREES - body.pitch) * (1 / AIM), -2.0, 2.0)
+    state.other_aim = clamp(wrapped(body.yaw + bearing + 180.0 - other.yaw) * (1 / AIM), -3.0, 3.0)
+    state.other_speed_left, state.other_speed_up, state.other_speed_ahead = _scaled_speed(in_frame(load(other.motion), ahead))
+    state.other_on_ground, state.other_sprinting = other.goal.on_ground, other.sprinting
+    state.other_hurt, state.other_swing = other.hurt * (1 / HURT_TICKS), other.swing * (1 / SWING_TICKS)
+
+
+@compiled
+def _scaled_speed(speed: Vec) -> Vec:
+    return Vec(speed.x * (1 / SPEED), speed.y * (1 / SPEED), speed.z * (1 / SPEED))

@@ -1,0 +1,48 @@
+"""Sumo's scripted bots. They are the yardstick: any change must make them stronger, and raise the version."""
+
+from knockback.engine.action import ATTACK, NO_CLICK, Action
+from knockback.engine.angles import heading, in_frame
+from knockback.engine.body import position_of, velocity_of
+from knockback.engine.geometry import Vec, add, flat_length, load, scale, sub
+from knockback.engine.view import View
+from knockback.engine.world import World
+from knockback.games.melee import footwork, nearest_spot
+from knockback.games.mind import Mind, Style, aim_at, guessed_position, may_click, notice
+from knockback.games.sumo.platform import clearance_at
+from knockback.jit import compiled
+
+VERSION = 1
+COAST_TICKS = 5.0  # its velocity times this is about how far a player slides
+
+STYLES = {
+    "novice": Style(reaction=6, aim_error=6.0, turn=15.0, clicks=6.0, tracking=0.5, lead=0.3, edge_margin=0.5),
+    "skilled": Style(
+        reaction=4, aim_error=4.0, turn=25.0, clicks=9.0, tracking=0.7, lead=0.6, click_range=4.5, reset_ticks=2, edge_margin=1.0
+    ),
+    "expert": Style(
+        reaction=3, aim_error=2.0, turn=35.0, clicks=12.0, tracking=0.9, lead=0.9, click_range=4.5, reset_ticks=1,
+        spacing=3.0, strafe_range=5.0, edge_margin=1.0, centring=0.8,
+    ),
+}  # fmt: skip
+
+
+@compiled
+def play(view: View, world: World, mind: Mind) -> Action:
+    style, feet = mind.style, position_of(view.body)
+    seen = notice(view, mind)
+    other = guessed_position(seen, style)
+    yaw, pitch = aim_at(view, mind, nearest_spot(view, other))
+    centre = in_frame(sub(load(world.site.chart.centre), feet), heading(view.body.yaw + yaw))
+    forward, left, jump = footwork(view, mind, seen, other, 1 if centre.x > 0.0 else -1)
+    # A bot that has been hit, and does not know it yet, cannot act on the speed that the hit gave it.
+    drift = velocity_of(view.body) if view.hurt <= seen.own_hurt else Vec(0.0, 0.0, 0.0)
+    if clearance_at(world, add(feet, scale(drift, COAST_TICKS))) < style.edge_margin:
+        forward, left, jump = _key_towards(centre.z, centre), _key_towards(centre.x, centre), False
+    click = may_click(mind, flat_length(sub(other, feet)) < style.click_range)
+    return Action(forward, left, ATTACK if click else NO_CLICK, int(style.sprint), int(jump), yaw, pitch, 0)
+
+
+@compiled
+def _key_towards(component: float, goal: Vec) -> int:
+    """Of the eight ways that the keys can go, one component of the nearest to the goal."""
+    return 0 if abs(component) < 0.38 * flat_length(goal) else 1 if component > 0.0 else -1

@@ -1,0 +1,119 @@
+"""Everything that compiled code needs from Numba: decorators, number types and records.
+
+A function marked `@compiled` runs on the CPU and on a GPU. It may not allocate.
+"""
+
+import hashlib
+import inspect
+import sys
+from collections.abc import Callable, Iterable
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, TypeVar, cast, get_args, get_origin
+
+import numba
+import numpy as np
+from numba.extending import register_jitable
+
+from knockback.linking import LinkOnly
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+Array = np.ndarray[Any, Any]
+
+# Each name is both an annotation and a cast. A type checker sees the Python type that the value acts as.
+if TYPE_CHECKING:
+    f32 = f64 = float
+    i8 = i16 = i32 = u8 = u16 = u32 = u64 = int
+else:
+    f32, f64 = np.float32, np.float64
+    i8, i16, i32 = np.int8, np.int16, np.int32
+    u8, u16, u32, u64 = np.uint8, np.uint16, np.uint32, np.uint64
+
+# Without Numba's runtime, passing an array costs no atomic reference count, and allocation is a compile error.
+_OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+_LOOSE = {"arcp", "contract", "nsz", "reassoc"}
+_HELPER = {**_OPTIONS, "pipeline_class": LinkOnly}
+
+
+def compiled(function: Function) -> Function:
+    """Compile a function into each of its callers."""
+    return cast(Function, register_jitable(forceinline=True, **_HELPER)(function))
+
+
+def compiled_apart(function: Function) -> Function:
+    """Compile a large or rarely needed function once, which keeps its callers small and quick to compile."""
+    return cast(Function, register_jitable(forceinline=False, **_HELPER)(function))
+
+
+def compiled_loosely(function: Function) -> Function:
+    """Like `compiled`, but the compiler may reorder its arithmetic and that of all it calls. Never for physics."""
+    return cast(Function, register_jitable(forceinline=True, fastmath=_LOOSE, **_HELPER)(function))
+
+
+def pasted(function: Function) -> Function:
+    """Paste a function's body into its callers: the only way in which Numba can return a tuple that holds records."""
+    return cast(Function, register_jitable(inline="always", **_HELPER)(function))
+
+
+def kernel(function: Function, sources: Iterable[Path] = (), variant: str = "", fast_math: bool = False) -> Function:
+    """Make a compiled entry point that releases the GIL and is cached on disk.
+
+    Numba notices edits only to the entry point's own file. So the cache's name carries a hash of all compiled
+    sources: ours, and any further `sources`. `variant` tells apart closures of one function. `fast_math` is for
+    pictures, never for physics.
+    """
+    digest = hashlib.sha256(_package_digest() + variant.encode())
+    for source in sources:
+        digest.update(source.read_bytes())
+    function.__qualname__ = f"{function.__name__}_{digest.hexdigest()[:16]}"
+    dispatcher = numba.njit(nogil=True, cache=True, fastmath=fast_math, **_OPTIONS)(function)
+    return cast(Function, dispatcher)
+
+
+@cache
+def _package_digest() -> bytes:
+    root = Path(__file__).parent
+    files = [Path(__file__)]
+    for folder in ("engine", "render", "games", "envs"):
+        files += sorted((root / folder).rglob("*.py"))
+    texts = (file.read_bytes() for file in files)
+    return hashlib.sha256(b"".join(text for text in texts if b"knockback.jit" in text or b"numba" in text)).digest()
+
+
+class Record:
+    """Base of classes that describe a NumPy record by annotations. They are never instantiated.
+
+    A field is a number type of this module, `bool`, another record, a named tuple of numbers, or
+    `Annotated[list[T], length]` for a fixed array.
+    """
+
+
+def dtype_of(kind: Any, **replaced: Any) -> np.dtype[Any]:
+    """The aligned dtype of a record class. A keyword gives fields of that name another type; `None` drops them."""
+    if get_origin(kind) is Annotated:
+        items, *shape = get_args(kind)
+        return np.dtype((dtype_of(get_args(items)[0], **replaced), tuple(shape)))
+    if not issubclass(kind, Record | tuple):
+        return np.dtype(kind)
+    fields: dict[str, Any] = {}
+    for base in reversed(kind.__mro__):
+        fields |= inspect.get_annotations(base, eval_str=True)
+    kept = {name: replaced.get(name, field) for name, field in fields.items()}
+    return np.dtype([(name, dtype_of(field, **replaced)) for name, field in kept.items() if field], align=True)
+
+
+class _CompileNotice(numba.core.event.Listener):
+    """Tells the user once why the first start is slow."""
+
+    told = False
+
+    def on_start(self, event: Any) -> None:
+        if not self.told and event.data["dispatcher"].py_func.__module__.startswith("knockback."):
+            self.told = True
+            print("knockback: compiling for this machine; later starts use the cache.", file=sys.stderr)
+
+    def on_end(self, event: Any) -> None:
+        pass
+
+
+numba.core.event.register("numba:compile", _CompileNotice())

@@ -1,0 +1,80 @@
+"""Arenas laid out for compiled code: sections that all games share, and room for each game's edits."""
+
+import mmap
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from knockback.engine.shapes import ODD, SOLID, TRAITS
+from knockback.engine.world import Edits, Section, Site, World
+from knockback.jit import Array, dtype_of
+from knockback.maps.arena import Arena
+
+SECTION = dtype_of(Section)
+
+
+class Atlas(NamedTuple):
+    sites: Array
+    table: Array
+    sections: Array
+    edits: Array  # for each game, where its own table and sections lie
+
+
+def build_atlas(arenas: Sequence[Arena], chart: Any = None, games: int = 1, editable: bool = False) -> Atlas:
+    """Lay out the arenas. `chart` is the record class of the sites' charts, which are left blank."""
+    sites = np.zeros(len(arenas), dtype_of(Site, chart=chart))
+    tables: list[Array] = []
+    shared = [np.zeros(1, SECTION)]  # section 0 is all air
+    for site, arena in zip(sites, arenas, strict=True):
+        origin, cubes = _cut(arena)
+        site["origin"], site["size"] = tuple(origin), (cubes.shape[0], cubes.shape[2], cubes.shape[1])
+        site["table"], site["void_y"], site["spawn_count"] = sum(map(len, tables)), arena.void_y, len(arena.spawns)
+        for pair, points in zip(site["spawns"], arena.spawns, strict=False):
+            pair["points"] = [tuple(point) for point in points]
+        cubes = cubes.reshape(-1, 256, 16)
+        filled = cubes.any(axis=(1, 2))
+        tables.append(np.where(filled, np.cumsum(filled) - 1 + sum(map(len, shared)), 0))
+        shared.append(_sections(cubes[filled]))
+
+    room = max(map(len, tables)) if editable else 0
+    table, sections = np.concatenate(tables).astype(np.int32), np.concatenate(shared, dtype=SECTION)
+    edits = np.zeros(games, dtype_of(Edits))
+    edits["own_table"] = len(table) + room * np.arange(games)
+    edits["own_sections"] = len(sections) + room * np.arange(games)
+    return Atlas(sites, with_room(table, room * games), with_room(sections, room * games), edits)
+
+
+def lone_world(arena: Arena, editable: bool = False) -> World:
+    """One arena as a world of its own."""
+    atlas = build_atlas([arena], editable=editable)
+    return World(atlas.sites.view(np.recarray)[0], atlas.edits.view(np.recarray)[0], atlas.table, atlas.sections)
+
+
+def with_room(array: Array, room: int) -> Array:
+    """A copy with zeros after it, which take no memory until they are written."""
+    if not room:
+        return array
+    longer = np.frombuffer(mmap.mmap(-1, (len(array) + room) * array.itemsize, access=mmap.ACCESS_COPY), array.dtype)
+    longer[: len(array)] = array
+    return longer
+
+
+def _cut(arena: Arena) -> tuple[Array, Array]:
+    """The lowest corner, and the blocks by section as [x, z, y, x, z, y], inside a border of air."""
+    # Collision is quickest where a player stays within one section's height, so the spawn is put mid-section.
+    shift = np.array([0, int(arena.spawns[0][0][1]) - 7 if arena.spawns else 0, 0])
+    low = (arena.origin - shift - 1) // 16 * 16 + shift
+    before = arena.origin - low
+    after = -(before + arena.blocks.shape + 1) % 16 + 1
+    blocks = np.pad(arena.blocks, list(zip(before, after, strict=True)))
+    x, y, z = (side // 16 for side in blocks.shape)
+    return low, blocks.reshape(x, 16, y, 16, z, 16).transpose(0, 4, 2, 1, 5, 3)
+
+
+def _sections(cubes: Array) -> Array:
+    sections, traits = np.zeros(len(cubes), SECTION), TRAITS[cubes]
+    sections["states"] = cubes.reshape(-1, 4096)
+    marks = np.concatenate([traits & SOLID, traits & ODD], axis=2) != 0
+    sections["columns"] = np.packbits(marks, axis=2, bitorder="little").view("<u4")[..., 0]
+    return sections

@@ -1,0 +1,92 @@
+"""Drawing what is not a player: blocks, emblems and clouds."""
+
+from knockback.engine.chance import fraction, mix
+from knockback.engine.geometry import Vec, add, dot, load, scale, sub
+from knockback.engine.link import TICKS_PER_SECOND
+from knockback.engine.view import View
+from knockback.engine.world import World, cell_of, corner_of, local_cell, table_slot
+from knockback.jit import Array, compiled, compiled_apart, f32, u64
+from knockback.render.camera import Axes, Camera, project, projected, single, through, world_axes
+from knockback.render.mesh import Mesh
+from knockback.render.raster import Paint, Quad, Target, draw_quad, light_of, off_screen
+from knockback.render.scene import WHITE_GRID, Look, Scene
+from knockback.render.sides import DOWN, NORMAL, RIGHT, brightness, side_vector
+
+EMBLEM_TICKS, EMBLEM_CHANCE = 80 * TICKS_PER_SECOND, 0.4
+CLOUDS, CLOUD_HEIGHT, CLOUD_FIELD, CLOUD_CELL = 24, 70.0, 720.0, 12.0  # a count, then blocks
+
+
+@compiled
+def draw_blocks(target: Target, camera: Camera, scene: Scene, world: World) -> None:
+    """Draw the sections from the eye outwards, so that hidden pixels are seldom shaded."""
+    site, axes = world.site, projected(camera, world_axes())
+    home = local_cell(site, cell_of(camera.eye))
+    eye = sub(camera.eye, corner_of(site.origin))
+    for i in range(site.size.x):
+        x = _outwards(i, home.x >> 4, site.size.x) * 16
+        for j in range(site.size.z):
+            z = _outwards(j, home.z >> 4, site.size.z) * 16
+            for k in range(site.size.y):
+                y = _outwards(k, home.y >> 4, site.size.y) * 16
+                section = world.table[world.edits.table + table_slot(site, x, y, z)]
+                if section > 0:
+                    _draw_mesh(target, axes, scene.meshes[section], scene.faces, single(sub(eye, Vec(x, y, z))))
+
+
+@compiled
+def _outwards(step: int, start: int, count: int) -> int:
+    """From `start` up to the end, then from just below it down to 0."""
+    return start + step if start + step < count else count - 1 - step
+
+
+@compiled
+def draw_emblems(target: Target, camera: Camera, scene: Scene, look: Look, view: View) -> None:
+    axes, showing = projected(camera, world_axes()), mix(view.scenery, view.tick // EMBLEM_TICKS)
+    for index in range(look.spot_count):
+        spot, draw = look.spots[index], fraction(mix(showing, index))
+        if draw < EMBLEM_CHANCE:
+            emblem = scene.emblems[int(draw / EMBLEM_CHANCE * len(scene.emblems)), spot.facing]
+            _draw_mesh(target, axes, emblem, scene.faces, single(sub(camera.eye, load(spot.corner))))
+
+
+@compiled_apart
+def _draw_mesh(target: Target, axes: Axes, mesh: Mesh, faces: Array, eye: Vec) -> None:
+    """`eye` is measured from the corner of the mesh's section."""
+    middle = sub(scale(add(load(mesh.low), load(mesh.high)), f32(0.5)), eye)
+    half = scale(sub(load(mesh.high), load(mesh.low)), f32(0.5))
+    if off_screen(target, through(axes, middle), scale(axes.x, half.x), scale(axes.y, half.y), scale(axes.z, half.z)):
+        return
+    for side in range(6):
+        normal = side_vector(side, NORMAL)
+        if dot(middle, normal) > abs(dot(half, normal)):
+            continue
+        right = scale(through(axes, side_vector(side, RIGHT)), f32(1 / 16))
+        down = scale(through(axes, side_vector(side, DOWN)), f32(1 / 16))
+        light = light_of(brightness(normal), False)
+        index = mesh.starts[side] + target.first_quad
+        while index < mesh.starts[side + 1]:
+            face = faces[u64(index)]
+            centre = sub(load(face.centre), eye)
+            if dot(centre, normal) < f32(0):
+                texels = int(face.left), int(face.right), int(face.top), int(face.bottom)
+                paint = Paint(face.grid + 0, (face.right + 15) >> 4, *texels, light, 4)
+                draw_quad(target, Quad(through(axes, centre), right, down, paint))
+            index += target.quad_step
+
+
+@compiled_apart
+def draw_loose_quad(target: Target, quad: Quad) -> None:
+    draw_quad(target, quad)
+
+
+@compiled
+def draw_clouds(target: Target, camera: Camera, look: Look, world: World, view: View) -> None:
+    right, down = project(camera, Vec(CLOUD_CELL, 0.0, 0.0)), project(camera, Vec(0.0, 0.0, CLOUD_CELL))
+    light = light_of(min(0.1 + (look.zenith.x + look.zenith.y + look.zenith.z) / 550, 0.95), False)
+    above = load(world.site.spawns[0].points[0])
+    for index in range(target.first_quad, CLOUDS, target.quad_step):
+        word = mix(view.scenery, index)
+        x, z = fraction(word << u64(16)) - 0.5, fraction(word << u64(32)) - 0.5
+        centre = add(above, Vec(x * CLOUD_FIELD, CLOUD_HEIGHT, z * CLOUD_FIELD))
+        paint = Paint(WHITE_GRID, 1, 0, 2 + int(word >> u64(62)), 0, 2 + int(word >> u64(60) & u64(3)), light, 0)
+        draw_loose_quad(target, Quad(project(camera, sub(centre, camera.eye)), right, down, paint))

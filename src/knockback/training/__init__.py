@@ -1,0 +1,1 @@
+"""Self-play PPO: settings, rollouts, updates, the league and run folders."""

@@ -1,0 +1,59 @@
+"""All that a run needs to go on exactly as if it had never stopped, in one file."""
+
+import dataclasses
+from pathlib import Path
+
+import torch
+from torch import Tensor
+
+from knockback.agents.files import read_tensors, write_tensors
+from knockback.errors import UserError
+from knockback.training.progress import Progress
+from knockback.training.rollout import Actor, Diverged
+from knockback.training.trainer import Trainer
+
+
+def save_checkpoint(path: Path, trainer: Trainer) -> None:
+    learner, collector = trainer.learner, trainer.collector
+    if not all(parameter.isfinite().all() for parameter in learner.parameters()):
+        raise Diverged("the weights are not finite")
+    tensors = {f"weights/{name}": weight for name, weight in learner.state_dict().items()}
+    for name, parameter in learner.named_parameters():
+        tensors |= {f"adam/{name}/{key}": value for key, value in learner.optimiser.state.get(parameter, {}).items()}
+    tensors |= {f"games/{name}": torch.from_numpy(array) for name, array in trainer.simulation.snapshot().items()}
+    tensors |= {f"memory/{index}": actor.memory for index, actor in enumerate(_rememberers(trainer))}
+    tensors |= {"first": torch.from_numpy(collector.first), "click_credit": collector.hands.credit}
+    tensors["trained_steps"] = torch.tensor(trainer.network.card.steps)
+    write_tensors(path, "checkpoint", dataclasses.replace(trainer.progress, layout=trainer.simulation.layout), tensors)
+
+
+def load_checkpoint(path: Path, trainer: Trainer) -> None:
+    """If the engine's records have changed since the file was written, only the games in progress start again."""
+    trainer.progress, tensors = read_tensors(path, "checkpoint", Progress)
+    learner, collector = trainer.learner, trainer.collector
+    try:
+        learner.load_state_dict(_under("weights/", tensors))
+        for name, parameter in learner.named_parameters():
+            learner.optimiser.state[parameter] = _under(f"adam/{name}/", tensors)
+        trainer.network.card = dataclasses.replace(trainer.network.card, steps=int(tensors["trained_steps"]))
+        if trainer.progress.opponents:
+            trainer.seat_opponents(trainer.progress.opponents)
+        if trainer.progress.layout != trainer.simulation.layout:
+            return trainer.start_games()
+        trainer.simulation.restore({name: tensor.numpy() for name, tensor in _under("games/", tensors).items()})
+        for index, actor in enumerate(_rememberers(trainer)):
+            actor.memory = tensors[f"memory/{index}"].view_as(actor.memory)
+        collector.first, collector.hands.credit = tensors["first"].numpy(), tensors["click_credit"]
+    except UserError:
+        raise
+    except (KeyError, RuntimeError, ValueError):
+        raise UserError(f"{path} does not fit the settings in run.json. Has either been edited?") from None
+
+
+def _rememberers(trainer: Trainer) -> list[Actor]:
+    collector = trainer.collector
+    return [*collector.actors, *([collector.teacher] if collector.teacher else [])]
+
+
+def _under(prefix: str, tensors: dict[str, Tensor]) -> dict[str, Tensor]:
+    return {name.removeprefix(prefix): tensor for name, tensor in tensors.items() if name.startswith(prefix)}

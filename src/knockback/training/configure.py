@@ -1,0 +1,115 @@
+"""From a recipe, a TOML file and overrides to checked settings."""
+
+import dataclasses
+import math
+import tomllib
+from collections.abc import Mapping
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from knockback.engine.knockback import Knockback
+from knockback.envs.options import Options
+from knockback.errors import UserError, require_known
+from knockback.games.game import Game
+from knockback.games.registry import find_game
+from knockback.training.schedule import Schedule, points_of
+from knockback.training.settings import Settings
+
+RECIPES = ("fast", "thesis")
+Table = dict[str, Any]
+
+
+def read_config(path: Path) -> Table:
+    try:
+        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except UnicodeDecodeError:
+        raise UserError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+    except tomllib.TOMLDecodeError as error:
+        raise UserError(f"{path} is not valid TOML: {error}.") from None
+
+
+def configure(game: str, *layers: Mapping[str, Any]) -> Settings:
+    """The recipe's settings for a game, with each layer laid over them in turn."""
+    rules, chosen = find_game(game), merged(*layers)
+    if chosen.get("game", game) != game:
+        raise UserError(f"The settings are for {chosen['game']}, but the game asked for is {game}.")
+    for name in ("ping", "map"):  # one value needs no list
+        if not isinstance(chosen.get(name, ()), list | tuple):
+            chosen[name] = [chosen[name]]
+    require_known("recipe", chosen.get("recipe", "fast"), RECIPES)
+    recipe = tomllib.loads((files(__package__) / "recipes" / f"{chosen.get('recipe', 'fast')}.toml").read_text("utf-8"))
+    obs = chosen.get("obs", recipe["all"].get("obs", "state"))
+    require_known("kind of observation", obs, ("state", "pixels"))
+    base = {"game": game, "knockback": Knockback()._asdict(), "rewards": dict.fromkeys(rules.term_names, 0.0)}
+    table = merged(base, *(recipe.get(part, {}) for part in ("all", obs, rules.name, f"{rules.name}-{obs}")))
+    budget = table.pop("budget")
+    settings = _converted(merged(table, chosen))
+    if settings.minutes is None and settings.steps is None:
+        iterations = math.ceil(budget.get("iterations", 0) * settings.schedule_scale)
+        steps = iterations * settings.ppo.games * settings.ppo.horizon
+        settings = dataclasses.replace(settings, minutes=budget.get("minutes"), steps=steps or None)
+    _check(settings, rules)
+    return settings
+
+
+def merged(*tables: Mapping[str, Any]) -> Table:
+    result: Table = {}
+    for table in tables:
+        for key, value in table.items():
+            both = isinstance(value, Mapping) and isinstance(result.get(key), Mapping)
+            result[key] = merged(result[key], value) if both else value
+    return result
+
+
+def options_of(settings: Settings) -> Options:
+    """The environment that a run trains in."""
+    return Options(
+        maps=settings.map,
+        ping=settings.ping,
+        ping_spread=settings.ping_spread,
+        jitter=settings.jitter,
+        knockback=settings.knockback,
+        max_ticks=settings.max_ticks,
+        threads=settings.threads,
+    )
+
+
+def _converted(table: Table) -> Settings:
+    _refuse_unknown(table, Settings, "")
+    try:
+        return msgspec.convert(table, Settings)
+    except msgspec.ValidationError as error:
+        problem, _, place = str(error).partition(" - at `$.")
+        raise UserError(f"The setting {place.rstrip('`')} is wrong: {problem.replace('`', '')}.") from None
+
+
+def _refuse_unknown(table: Table, kind: Any, prefix: str) -> None:
+    fields = {field.name: field.type for field in dataclasses.fields(kind)}
+    for name, value in table.items():
+        nested = [f"{group}.{name}" for group, inner in fields.items() if name in getattr(inner, "__dataclass_fields__", ())]
+        if name not in fields and nested:
+            raise UserError(f"Unknown setting {name!r}. Did you mean {' or '.join(map(repr, nested))}?")
+        require_known("setting", prefix + name, [prefix + field for field in fields])
+        if dataclasses.is_dataclass(fields[name]) and isinstance(value, dict):
+            _refuse_unknown(value, fields[name], f"{name}.")
+
+
+def _check(settings: Settings, game: Game) -> None:
+    ppo, league = settings.ppo, settings.league
+    options_of(settings).arenas(game)
+    for name, schedule in settings.rewards.items():
+        require_known("reward term", name, game.term_names)
+        points_of(schedule)
+    for group in ("ppo", "curriculum", "teacher"):
+        for field in dataclasses.fields(values := getattr(settings, group)):
+            if field.type == Schedule and min(points_of(getattr(values, field.name)).values) < 0:
+                raise UserError(f"The setting {group}.{field.name} must not be negative.")
+    if ppo.horizon % ppo.sequence or ppo.minibatch % ppo.sequence:
+        raise UserError(f"ppo.sequence ({ppo.sequence}) must divide ppo.horizon ({ppo.horizon}) and ppo.minibatch ({ppo.minibatch}).")
+    if settings.agent.memory and ppo.sequence == 1:
+        raise UserError("An agent with memory needs ppo.sequence above 1 to learn to use it; try 16.")
+    if league.mirror + league.sparring > 1:
+        raise UserError("league.mirror and league.sparring are shares of the games, and must add up to 1 or less.")

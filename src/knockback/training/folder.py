@@ -1,0 +1,127 @@
+"""A run folder: where each thing is kept, and the files that are not tensors."""
+
+import hashlib
+import json
+import platform
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from importlib.metadata import version
+from pathlib import Path
+
+import msgspec
+from filelock import FileLock, Timeout
+
+import knockback
+from knockback.agents.files import BEST_AGENT
+from knockback.errors import UserError
+from knockback.games.registry import find_game
+from knockback.storage import write_whole
+from knockback.training.settings import Settings
+
+RUN_FORMAT = 1
+Row = dict[str, float]
+
+
+@dataclass(frozen=True)
+class Stamp:
+    format: int
+
+
+@dataclass(frozen=True)
+class Manifest(Stamp):
+    """The contents of run.json."""
+
+    versions: dict[str, str]  # of the code that started the run
+    settings: Settings
+
+
+class RunFolder:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.manifest, self.history = path / "run.json", path / "history.jsonl"
+        self.checkpoint, self.pool = path / "checkpoint.safetensors", path / "pool"
+        self.best, self.latest = path / BEST_AGENT, path / "latest.safetensors"
+        self.tensorboard, self.report = path / "tensorboard", path / "report.html"
+
+    @classmethod
+    def create(cls, path: Path, settings: Settings) -> "RunFolder":
+        """Start a run in a folder that is new or empty."""
+        folder = cls(path)
+        if path.is_file() or (path.is_dir() and any(not entry.name.startswith(".") for entry in path.iterdir())):
+            advice = f"Go on with `knockback resume {path}`, or choose" if folder.manifest.exists() else "Choose"
+            raise UserError(f"{path} already holds {'a run' if folder.manifest.exists() else 'something'}. {advice} another --out.")
+        path.mkdir(parents=True, exist_ok=True)
+        with folder.claimed():
+            if folder.manifest.exists():
+                raise UserError(f"Another process has just started a run in {path}. Choose another --out.")
+            folder.write_manifest(Manifest(RUN_FORMAT, _versions(settings), settings))
+        return folder
+
+    @contextmanager
+    def claimed(self) -> Iterator[None]:
+        """Keep other processes out. The system drops the claim if this one dies."""
+        lock = FileLock(self.path / ".lock", blocking=False)
+        try:
+            lock.acquire()
+        except Timeout:
+            raise UserError(f"Another process is training in {self.path}. Stop it first, or choose another folder.") from None
+        try:
+            yield
+        finally:
+            lock.release()
+
+    def write_manifest(self, manifest: Manifest) -> None:
+        write_whole(self.manifest, msgspec.json.format(msgspec.json.encode(manifest)) + b"\n")
+
+    def read_manifest(self) -> Manifest:
+        if not self.manifest.is_file():
+            raise UserError(f"{self.path} is not a run folder: it has no run.json. Give the folder that `train --out` wrote.")
+        try:
+            text = self.manifest.read_text(encoding="utf-8-sig")
+            if (found := msgspec.json.decode(text, type=Stamp).format) != RUN_FORMAT:
+                raise UserError(f"{self.path} has run format {found}, and this Knockback reads {RUN_FORMAT}. Upgrade Knockback.")
+            return msgspec.json.decode(text, type=Manifest)
+        except (msgspec.DecodeError, UnicodeDecodeError) as error:
+            raise UserError(f"{self.manifest} is damaged: {error}.") from None
+
+    def snapshot(self, iteration: int) -> Path:
+        return self.pool / f"{iteration:07}.safetensors"
+
+    def append_history(self, row: Row) -> None:
+        with self.history.open("a", encoding="utf-8") as file:
+            file.write(json.dumps(row) + "\n")
+
+    def read_history(self) -> list[Row]:
+        """One row an iteration. A last line that a crash cut short is left out."""
+        lines = self.history.read_text(encoding="utf-8").split("\n")[:-1] if self.history.exists() else []
+        try:
+            return [json.loads(line) for line in lines]
+        except json.JSONDecodeError as error:
+            raise UserError(f"{self.history} is damaged: {error}.") from None
+
+    def cut_history(self, iterations: int) -> None:
+        """Forget the iterations that came after the last checkpoint."""
+        rows = (row for row in self.read_history() if row["iteration"] <= iterations)
+        write_whole(self.history, "".join(json.dumps(row) + "\n" for row in rows).encode())
+
+
+def unused_path(stem: Path) -> Path:
+    """The first of stem, stem-2, stem-3, ... that does not exist."""
+    path, number = stem, 1
+    while path.exists():
+        number += 1
+        path = stem.with_name(f"{stem.name}-{number}")
+    return path
+
+
+def _versions(settings: Settings) -> dict[str, str]:
+    root, game = Path(knockback.__file__).parent, find_game(settings.game)
+    source = hashlib.sha256(b"".join(file.read_bytes() for file in sorted(root.rglob("*.py"))))
+    return {
+        **{package: version(package) for package in ("knockback", "numba", "numpy", "torch")},
+        "source": source.hexdigest()[:12],
+        "python": platform.python_version(),
+        "game": str(game.version),
+        "bots": str(game.bots_version),
+    }

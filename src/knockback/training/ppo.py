@@ -1,0 +1,106 @@
+"""The PPO update."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import torch
+from llvmlite.binding import get_host_cpu_features
+from torch import Tensor, nn
+
+from knockback.agents.distribution import Distribution, Sample
+from knockback.agents.network import Network
+from knockback.training.returns import advantages, short_returns
+from knockback.training.rollout import Diverged, Rollout
+from knockback.training.settings import PPO
+
+
+class Weights(NamedTuple):
+    """The scheduled settings, as they stand in this iteration."""
+
+    learning_rate: float
+    policy: float
+    entropy: float
+    imitation: float
+
+
+def has_bfloat16() -> bool:
+    return bool(get_host_cpu_features().get("avx512bf16"))
+
+
+class Learner(nn.Module):
+    """The network, with what only its training needs."""
+
+    def __init__(self, network: Network, ppo: PPO) -> None:
+        super().__init__()
+        self.network, self.ppo = network, ppo
+        self.state_head = nn.Linear(network.features, len(network.card.state_fields)) if ppo.state_weight else None
+        self.optimiser = torch.optim.Adam(self.parameters(), fused=True)
+        halved = ppo.precision == "bfloat16" or (ppo.precision == "auto" and has_bfloat16())
+        self.autocast = torch.autocast("cpu", torch.bfloat16, enabled=halved)
+
+    def update(self, rollout: Rollout, weights: Weights, generator: torch.Generator) -> dict[str, float]:
+        ppo, parameters = self.ppo, list(self.parameters())
+        self.optimiser.param_groups[0]["lr"] = weights.learning_rate
+        gains = advantages(rollout.rewards, rollout.values, rollout.following, rollout.ended, ppo.discount, ppo.gae_lambda)
+        targets = gains + rollout.values
+        if ppo.value_steps:
+            targets = short_returns(rollout.rewards, rollout.following, rollout.ended, ppo.discount, ppo.value_steps)
+
+        logs: list[dict[str, Tensor]] = []
+        for picked, memory in self._minibatches(rollout, generator):
+            loss, log = self._loss(rollout, picked, memory, gains, targets, weights)
+            self.optimiser.zero_grad()
+            loss.backward()
+            log["gradient_norm"] = nn.utils.clip_grad_norm_(parameters, ppo.gradient_limit, foreach=True)
+            if not log["gradient_norm"].isfinite():
+                raise Diverged("the gradient is not finite")
+            self.optimiser.step()
+            logs.append(log)
+        return {
+            **{name: torch.stack([log[name] for log in logs]).mean().item() for name in logs[0]},
+            "first_kl": logs[0]["kl"].item(),  # 0, unless acting and learning see the games differently
+            "explained_variance": 1 - ((targets - rollout.values).var(correction=0) / (targets.var(correction=0) + 1e-8)).item(),
+        }
+
+    def _minibatches(self, rollout: Rollout, generator: torch.Generator) -> Iterator[tuple[Tensor, Tensor]]:
+        """Whole sequences in random order: their flat indices as [time, sequence], and their first memories."""
+        length, rows, memories = self.ppo.sequence, rollout.first.shape[1], rollout.memories.flatten(0, 1)
+        offsets = torch.arange(length)[:, None] * rows
+        parts = max(round(rollout.first.numel() / self.ppo.minibatch), 1)
+        for _ in range(self.ppo.epochs):
+            for sequences in torch.randperm(len(memories), generator=generator).tensor_split(parts):
+                yield sequences // rows * (rows * length) + sequences % rows + offsets, memories[sequences]
+
+    def _loss(
+        self, rollout: Rollout, picked: Tensor, memory: Tensor, gains: Tensor, targets: Tensor, weights: Weights
+    ) -> tuple[Tensor, dict[str, Tensor]]:
+        ppo, indices = self.ppo, picked.flatten()
+
+        def rows_of(tensor: Tensor) -> Tensor:
+            return tensor.flatten(0, 1).index_select(0, indices)
+
+        def columns_of(tensor: Tensor) -> Tensor:
+            return tensor.flatten(-2).gather(-1, indices.expand(*tensor.shape[:-2], -1))
+
+        with self.autocast:
+            features, _ = self.network(rows_of(rollout.observations), rows_of(rollout.first).view_as(picked), memory)
+        distribution, values = self.network.head(features)
+
+        change = distribution.log_likelihood(Sample(*map(columns_of, rollout.sample))) - rows_of(rollout.log_likelihoods)
+        ratio, gain = change.clamp(max=20).exp(), rows_of(gains)
+        gain = (gain - gain.mean()) / (gain.std(correction=0) + 1e-8)
+        log = {
+            "policy_loss": -torch.minimum(ratio * gain, ratio.clamp(1 - ppo.clip, 1 + ppo.clip) * gain).mean(),
+            "value_loss": nn.functional.mse_loss(values, rows_of(targets)),
+            "entropy": distribution.mean_entropy(),
+        }
+        loss = weights.policy * log["policy_loss"] + ppo.value_weight * log["value_loss"] - weights.entropy * log["entropy"]
+        if self.state_head:
+            log["state_loss"] = nn.functional.mse_loss(self.state_head(features.float()), rows_of(rollout.states))
+            loss = loss + ppo.state_weight * log["state_loss"]
+        if rollout.taught:
+            log["imitation_loss"] = distribution.divergence_from(Distribution(*map(columns_of, rollout.taught)))
+            loss = loss + weights.imitation * log["imitation_loss"]
+        with torch.no_grad():
+            log["kl"], log["clip_fraction"] = (ratio - 1 - change).mean(), ((ratio - 1).abs() > ppo.clip).float().mean()
+        return loss, {name: value.detach() for name, value in log.items()}

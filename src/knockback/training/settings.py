@@ -1,0 +1,163 @@
+"""Every setting of a run. Each has a flag, and the same name in a TOML file."""
+
+from dataclasses import dataclass, field
+from typing import Annotated, Literal
+
+from msgspec import Meta
+
+from knockback.agents.design import Design
+from knockback.training.schedule import Schedule
+
+Count = Annotated[int, Meta(ge=1, le=2**24)]
+Share = Annotated[float, Meta(ge=0, le=1)]
+Weight = Annotated[float, Meta(ge=0, le=1e6)]
+
+
+@dataclass(frozen=True)
+class PPO:
+    """Proximal policy optimisation."""
+
+    games: Count = 1024
+    """Games played at once."""
+    horizon: Count = 32
+    """Decisions of each seat in one iteration."""
+    sequence: Count = 1
+    """Gradients flow back through memory for this many decisions. It must divide the horizon."""
+    minibatch: Count = 4096
+    """Decisions in one gradient step."""
+    epochs: Count = 2
+    """Passes over each iteration's decisions."""
+    learning_rate: Schedule = 1e-3
+    """Adam's step size."""
+    clip: Share = 0.2
+    """How far a decision's likelihood ratio may move from 1."""
+    discount: Share = 0.99
+    """Of rewards, for each decision."""
+    gae_lambda: Share = 0.95
+    """Of generalised advantage estimation."""
+    value_steps: Annotated[int, Meta(ge=0, le=1000)] = 0
+    """The value's target is the return over this many decisions; 0 takes GAE's."""
+    value_weight: Weight = 0.5
+    """Of the value's squared error."""
+    entropy_weight: Schedule = 0.01
+    """Of the mean of the action components' entropies."""
+    policy_weight: Schedule = 1.0
+    """Of the clipped objective itself."""
+    state_weight: Weight = 0.0
+    """Of a side loss that predicts the state vector from the network's features."""
+    gradient_limit: Annotated[float, Meta(gt=0, le=1e6)] = 1.0
+    """On the gradient's norm."""
+    scale_rewards: bool = False
+    """Divide rewards by the deviation of all rewards so far."""
+    precision: Literal["auto", "float32", "bfloat16"] = "auto"
+    """Auto takes bfloat16 only where the processor has it."""
+
+
+@dataclass(frozen=True)
+class League:
+    """Who the learner plays. The games that are neither mirror nor sparring games are against past selves."""
+
+    mirror: Share = 0.0
+    """The share of games against itself, in which it learns from both seats."""
+    sparring: Share = 0.0
+    """The share against scripted partners of random style; 0 is self-play alone."""
+    groups: Annotated[int, Meta(ge=1, le=256)] = 4
+    """Past selves that play at once, each in its own run of games."""
+    window: Annotated[float, Meta(gt=0, le=1)] = 0.5
+    """Past selves come from this newest share of the run."""
+    hardness: Annotated[float, Meta(ge=0, le=10)] = 0.0
+    """A past self is picked in proportion to its score against the learner, to this power."""
+    swap_every: Count = 1
+    """Iterations between drawing new opponents."""
+    snapshot_every: Count = 1
+    """Iterations between adding the learner to the pool."""
+    pool_size: Annotated[int, Meta(ge=2, le=100_000)] = 64
+    """Past selves kept, spread evenly over the window."""
+
+
+@dataclass(frozen=True)
+class Curriculum:
+    """How games start, and how that changes."""
+
+    maps: Schedule = 1e6
+    """How many of the maps are in play; rounded down."""
+    scatter: Schedule = 0.0
+    """The share of games that start from random spawns."""
+    spread: Schedule = 1.0
+    """How far out random spawns may lie, from 0 for the centre to 1 for the usual spawns."""
+    shoves: Share = 0.0
+    """The chance each tick that a player near the other is displaced and turned."""
+
+
+@dataclass(frozen=True)
+class Teacher:
+    """An agent on state whose choices the learner imitates, in the learner's own games."""
+
+    weight: Schedule = 0.0
+    """Of the imitation loss; 0 for no teacher."""
+    agent: str | None = None
+    """A run folder or agent file. Without one, a teacher is trained first, inside this run's budget."""
+    share: Annotated[float, Meta(gt=0, lt=1)] = 0.2
+    """The most of the run's minutes that training the teacher may take."""
+    steps: Annotated[int, Meta(ge=1)] = 40_000_000
+    """The most steps that it may take, and never over ten times the run's own."""
+
+
+@dataclass(frozen=True)
+class Trials:
+    """The matches that pick the best agent, and those that only measure it against the rated bots."""
+
+    every: Count = 100
+    """Iterations between them."""
+    games: Count = 256
+    """Of each match that picks."""
+    rated_games: Annotated[int, Meta(ge=0, le=2**24)] = 128
+    """Against each of novice, skilled and expert; 0 for none."""
+    ticks: Count = 600
+    """A game of a trial is cut off here, and counts as a draw."""
+
+
+@dataclass(frozen=True)
+class Settings:
+    """Train an agent by self-play. Defaults shown are the recipe's; a --config file comes over those, and flags last."""
+
+    game: str
+    """The game's name."""
+    recipe: Literal["fast", "thesis"] = "fast"
+    """Our best, or the thesis's own."""
+    obs: Literal["state", "pixels"] = "state"
+    """What the agent observes."""
+    minutes: Annotated[float, Meta(gt=0, le=1e7)] | None = None
+    """Stop after the iteration that passes this much time."""
+    steps: Annotated[int, Meta(ge=1)] | None = None
+    """Stop after the iteration that passes this many decisions. With neither, the recipe's own budget holds."""
+    seed: Annotated[int, Meta(ge=0, le=2**32 - 1)] = 0
+    """Of the weights, the games and every draw."""
+    map: tuple[str, ...] = ()
+    """A map to train on; may repeat. All of the game's by default."""
+    init: str | None = None
+    """Start from this run folder's or agent file's network."""
+    ping: tuple[float, ...] = (50.0,)
+    """Round trip in milliseconds: one number, or A,B for the learner and its opponent."""
+    ping_spread: float = 0.0
+    """Each game adds up to this much to each seat's ping."""
+    jitter: float = 0.0
+    """Each packet is late by up to this many milliseconds more."""
+    max_ticks: Count | None = None
+    """Cut training games off here."""
+    threads: Annotated[int, Meta(ge=1, le=1024)] | None = None
+    """All usable cores by default."""
+    schedule_scale: Annotated[float, Meta(gt=0, le=1e6)] = 1.0
+    """Stretches every schedule that counts iterations; 0.1 runs them ten times as fast."""
+    checkpoint_seconds: Weight = 20.0
+    """Between checkpoints."""
+    knockback: dict[str, float] = field(default_factory=dict)
+    """Strengths in blocks a tick."""
+    rewards: dict[str, Schedule] = field(default_factory=dict)
+    """The weight of each reward term."""
+    agent: Design = field(default_factory=Design)
+    ppo: PPO = field(default_factory=PPO)
+    league: League = field(default_factory=League)
+    curriculum: Curriculum = field(default_factory=Curriculum)
+    teacher: Teacher = field(default_factory=Teacher)
+    trials: Trials = field(default_factory=Trials)

@@ -1,0 +1,128 @@
+"""One iteration of self-play: set the stage, collect, update."""
+
+import copy
+import dataclasses
+from collections.abc import Callable
+
+import numpy as np
+import torch
+
+from knockback.agents.design import Card
+from knockback.agents.network import Network
+from knockback.engine.duel import Outcome
+from knockback.engine.link import TICKS_PER_SECOND
+from knockback.envs.seating import seat_player
+from knockback.envs.simulation import Simulation
+from knockback.games.game import Game
+from knockback.jit import Array
+from knockback.training.configure import options_of
+from knockback.training.lineup import line_up
+from knockback.training.ppo import Learner, Weights
+from knockback.training.progress import Progress
+from knockback.training.rollout import Actor, Collector, Tally
+from knockback.training.schedule import value_at
+from knockback.training.settings import Settings
+
+SPARRING_STYLES = 64  # at once
+
+
+def new_network(settings: Settings, game: Game) -> Network:
+    with torch.random.fork_rng(devices=()):
+        torch.manual_seed(settings.seed)
+        return Network(Card(game.name, game.version, settings.obs, game.state_fields, settings.agent), game)
+
+
+class Trainer:
+    """Every random draw follows from the seed and the iteration, so a resumed run needs no generator's state."""
+
+    def __init__(
+        self,
+        settings: Settings,
+        game: Game,
+        network: Network,
+        keep: Callable[[int, Network], None],
+        recall: Callable[[int], Network],
+        teacher: Network | None = None,
+    ) -> None:
+        """`keep` stores the network as a past self under a number, and `recall` brings one back."""
+        self.settings, self.game, self.network, self.keep, self.recall = settings, game, network, keep, recall
+        self.progress = Progress()
+        with torch.random.fork_rng(devices=()):
+            torch.manual_seed(settings.seed)
+            self.learner = Learner(network, settings.ppo)
+        self.simulation = Simulation(game, settings.ppo.games, options_of(settings))
+        self.lineup = lineup = line_up(settings.ppo.games, settings.league)
+        actors = [Actor(network, lineup.learner), *(Actor(copy.deepcopy(network), rows) for rows in lineup.pasts)]
+        self.collector = Collector(self.simulation, actors, teacher and Actor(teacher, lineup.learner), self.learner.autocast)
+        self.start_games()
+
+    def start_games(self) -> None:
+        self._set_stage()
+        self._draw_sparring_partners(np.random.default_rng([self.settings.seed, self.progress.iteration, 1]))
+        self.simulation.reseed(self.settings.seed + (self.progress.iteration << 32))
+        self.simulation.restart()
+
+    def iterate(self) -> tuple[int, dict[str, float]]:
+        """Returns how many steps it trained on, and figures to log. The caller then advances the progress."""
+        settings, progress, ppo = self.settings, self.progress, self.settings.ppo
+        rng = np.random.default_rng([settings.seed, progress.iteration])
+        generator = torch.Generator().manual_seed(int(rng.integers(2**63)))
+        self._set_stage()
+        self._choose_opponents(rng)
+
+        rollout, tally = self.collector.collect(ppo, generator)
+        log = {"reward": rollout.rewards.mean().item(), **self._count(tally, rollout.rewards.numel())}
+        if ppo.scale_rewards:
+            rollout = rollout._replace(rewards=progress.reward_scale.scaled(rollout.rewards))
+        schedules = ppo.learning_rate, ppo.policy_weight, ppo.entropy_weight, settings.teacher.weight
+        weights = Weights(*(value_at(schedule, progress.moment(settings)) for schedule in schedules))
+        log |= {"learning_rate": weights.learning_rate, **self.learner.update(rollout, weights, generator)}
+        self.network.card = dataclasses.replace(self.network.card, steps=self.network.card.steps + rollout.rewards.numel())
+        return rollout.rewards.numel(), log
+
+    def _set_stage(self) -> None:
+        moment, curriculum, conditions = self.progress.moment(self.settings), self.settings.curriculum, self.simulation.conditions
+        self.simulation.set_weights({name: value_at(weight, moment) for name, weight in self.settings.rewards.items()})
+        conditions.maps_open = np.clip(int(value_at(curriculum.maps, moment) + 1e-9), 1, len(self.simulation.arenas))
+        conditions.scatter, conditions.spread = value_at(curriculum.scatter, moment), min(value_at(curriculum.spread, moment), 1)
+        conditions.shoves = curriculum.shoves
+
+    def _choose_opponents(self, rng: np.random.Generator) -> None:
+        league, progress, pasts = self.settings.league, self.progress, self.collector.actors[1:]
+        if pasts and progress.iteration % league.snapshot_every == 0:
+            self.keep(progress.iteration, self.network)
+            progress.pool.add(progress.iteration, league)
+        if progress.iteration % league.swap_every == 0:
+            self._draw_sparring_partners(rng)
+            if pasts:
+                self.seat_opponents(progress.pool.draw(len(pasts), league, rng))
+
+    def seat_opponents(self, opponents: list[int]) -> None:
+        for actor, past in zip(self.collector.actors[1:], opponents, strict=True):
+            actor.network, actor.memory = self.recall(past), torch.zeros_like(actor.memory)
+        self.progress.opponents = opponents
+
+    def _draw_sparring_partners(self, rng: np.random.Generator) -> None:
+        styles = [self.game.sparring_style(rng) for _ in range(min(SPARRING_STYLES, len(self.lineup.sparring)))]
+        seat_player(self.simulation, self.lineup.sparring, styles)
+
+    def _count(self, tally: Tally, steps: int) -> dict[str, float]:
+        """Tell the pool how its members did, and sum up the games that ended."""
+        log = {f"term/{name}": float(total) / steps for name, total in zip(self.game.term_names, tally.terms, strict=True)}
+        for past, rows in zip(self.progress.opponents, self.lineup.pasts, strict=True):
+            points, games = _points(tally, rows)
+            self.progress.pool.record(past, games - points, games)
+        for name, runs in (("past_selves", self.lineup.pasts), ("sparring", [self.lineup.sparring])):
+            points, games = _points(tally, np.concatenate([np.zeros(0, int), *runs]))
+            if games:
+                log[f"score/{name}"] = points / games
+        if ended := int(tally.outcomes.sum()):
+            log["game_seconds"] = tally.ticks / TICKS_PER_SECOND / ended
+            log["draws"] = int(tally.outcomes[:, Outcome.DRAW :].sum()) / ended
+        return log
+
+
+def _points(tally: Tally, rows: Array) -> tuple[float, int]:
+    """The learner's points against some seats, and the games that they came from."""
+    counts = tally.outcomes[rows // 2].sum(0)
+    return float(counts[Outcome.FIRST_WON] + counts[Outcome.DRAW :].sum() / 2), int(counts.sum())
