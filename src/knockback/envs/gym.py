@@ -60,7 +60,7 @@ class SingleEnv(gymnasium.Env[Array, Any]):
 class BatchedEnv(VectorEnv[Array, Any, Array]):
     """Natively batched. By default a game that ends restarts in the same step, so no filler step is ever returned."""
 
-    def __init__(self, batch: Batch, render_mode: str | None, autoreset_mode: AutoresetMode | str) -> None:
+    def __init__(self, batch: Batch, render_mode: str | None = None, autoreset_mode: AutoresetMode | str = AutoresetMode.SAME_STEP) -> None:
         modes = {mode.value: mode for mode in (AutoresetMode.SAME_STEP, AutoresetMode.NEXT_STEP)}
         name = autoreset_mode.value if isinstance(autoreset_mode, AutoresetMode) else autoreset_mode
         require_known("autoreset mode", name, modes)

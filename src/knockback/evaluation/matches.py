@@ -60,9 +60,9 @@ class Match:
     The first player has seat 0 at even tables and seat 1 at odd ones, and each player's ping goes with the player.
     """
 
-    def __init__(self, game: Game, players: tuple[Player, Player], games: int, options: Options, seed: int | None) -> None:
+    def __init__(self, game: Game, players: tuple[Player, Player], games: int, options: Options, seed: int, tables: int | None = None) -> None:
         require_whole("The number of games", games, 1, MAX_GAMES)
-        tables = min(games, max(LEAST_TABLES, min(games // GAMES_A_TABLE // 2 * 2, MOST_TABLES)))
+        tables = tables or min(games, max(LEAST_TABLES, min(games // GAMES_A_TABLE // 2 * 2, MOST_TABLES)))
         self.simulation = simulation = Simulation(game, tables, options)
         simulation.conditions.alternate_pings = True
         self.left = (games - np.arange(tables) + tables - 1) // tables  # games still to end at each table
@@ -73,7 +73,7 @@ class Match:
         simulation.reseed(seed)
         simulation.restart()
         for index, seating in enumerate(self._seatings):
-            seating.reset(None if seed is None else seed ^ index << 32)
+            seating.reset(seed ^ index << 32)
 
     def ticks(self) -> Iterator[tuple[Tick, Array]]:
         """Play on, giving each tick and the tables whose games it ended, before new games start there."""
@@ -91,7 +91,7 @@ class Match:
                 seating.first[again] = True
 
 
-def play_match(game: Game, first: Player, second: Player, games: int, options: Options, seed: int | None) -> Score:
+def play_match(game: Game, first: Player, second: Player, games: int, options: Options, seed: int) -> Score:
     match = Match(game, (first, second), games, options, seed)
     totals, ticks, wins, losses = np.zeros(len(game.term_names)), 0, 0, 0
     for tick, ended in match.ticks():

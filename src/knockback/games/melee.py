@@ -35,15 +35,19 @@ def footwork(view: View, mind: Mind, seen: Sighting, feet: Vec, safer_side: int)
     if seen.sprint_spent and style.reset_ticks > 0 and mind.reset < -style.reaction:
         mind.reset = style.reset_ticks
     forward = 0 if mind.reset > 0 else 1
-    if seen.hurt - style.reaction > STEP_IN_TICKS - 2 and seen.own_hurt == 0:
+    immune, own = seen.hurt - style.reaction, seen.own_hurt - style.reaction
+    if immune > style.space_ticks and own <= style.space_own:
         forward = -1 if distance < style.retreat else 0 if distance < style.spacing else forward
+    if distance < style.close:
+        forward = -1
 
     mind.side_ticks -= 1
     if mind.side_ticks <= 0:
         mind.side_ticks = int(style.strafe_ticks * uniform(mind.chance, 0.5, 1.5))
         mind.side = safer_side if happens(mind.chance, style.centring) else 2 * below(mind.chance, 2) - 1
-    left = mind.side if distance < style.strafe_range else 0
-    return Footwork(forward, left, style.jumps > 0.0 and distance < FIGHT_RANGE and happens(mind.chance, style.jumps))
+    left = mind.side if style.strafe_near < distance < style.strafe_range and style.strafe_lo <= own <= style.strafe_hi else 0
+    jump = own == style.jump_at and distance < style.jump_range
+    return Footwork(forward, left, jump or style.jumps > 0.0 and distance < FIGHT_RANGE and happens(mind.chance, style.jumps))
 
 
 def random_melee_style(rng: np.random.Generator) -> Style:

@@ -34,6 +34,16 @@ class Style(NamedTuple):
     retreat: f32 = 0.0  # and backs away from one who is closer than this
     strafe_range: f32 = 0.0  # it strafes within this distance
     strafe_ticks: f32 = 12.0  # and keeps to a side for about this long
+    hold_clicks: i8 = 10
+    jump_at: i8 = -9
+    jump_range: f32 = 4.0
+    space_ticks: i8 = 1
+    space_own: i8 = 0
+    strafe_lo: i8 = -9
+    strafe_hi: i8 = 10
+    strafe_near: f32 = 0.0
+    aim_bias: f32 = 0.0
+    close: f32 = 0.0
     jumps: f32 = 0.0  # the chance each tick, in a fight
     edge_margin: f32 = 0.0  # it keeps this far from a drop
     centring: f32 = 0.0  # how often it picks the side that leads to safer ground

@@ -31,8 +31,8 @@ def read_config(path: Path) -> Table:
         raise UserError(f"{path} is not valid TOML: {error}.") from None
 
 
-def configure(game: str, *layers: Mapping[str, Any]) -> Settings:
-    """The recipe's settings for a game, with each layer laid over them in turn."""
+def layered(game: str, *layers: Mapping[str, Any]) -> tuple[Settings, Table]:
+    """The recipe's settings for a game with each layer laid over them in turn, and the recipe's own budget."""
     rules, chosen = find_game(game), merged(*layers)
     if chosen.get("game", game) != game:
         raise UserError(f"The settings are for {chosen['game']}, but the game asked for is {game}.")
@@ -46,12 +46,17 @@ def configure(game: str, *layers: Mapping[str, Any]) -> Settings:
     base = {"game": game, "knockback": Knockback()._asdict(), "rewards": dict.fromkeys(rules.term_names, 0.0)}
     table = merged(base, *(recipe.get(part, {}) for part in ("all", obs, rules.name, f"{rules.name}-{obs}")))
     budget = table.pop("budget")
-    settings = _converted(merged(table, chosen))
+    return _converted(merged(table, chosen)), budget
+
+
+def configure(game: str, *layers: Mapping[str, Any]) -> Settings:
+    """Settings that are checked and ready to train with."""
+    settings, budget = layered(game, *layers)
     if settings.minutes is None and settings.steps is None:
         iterations = math.ceil(budget.get("iterations", 0) * settings.schedule_scale)
         steps = iterations * settings.ppo.games * settings.ppo.horizon
         settings = dataclasses.replace(settings, minutes=budget.get("minutes"), steps=steps or None)
-    _check(settings, rules)
+    _check(settings, find_game(game))
     return settings
 
 

@@ -106,15 +106,6 @@ class RunFolder:
         write_whole(self.history, "".join(json.dumps(row) + "\n" for row in rows).encode())
 
 
-def unused_path(stem: Path) -> Path:
-    """The first of stem, stem-2, stem-3, ... that does not exist."""
-    path, number = stem, 1
-    while path.exists():
-        number += 1
-        path = stem.with_name(f"{stem.name}-{number}")
-    return path
-
-
 def _versions(settings: Settings) -> dict[str, str]:
     root, game = Path(knockback.__file__).parent, find_game(settings.game)
     source = hashlib.sha256(b"".join(file.read_bytes() for file in sorted(root.rglob("*.py"))))

@@ -16,8 +16,9 @@ from knockback.jit import Array
 from knockback.training.settings import PPO
 
 
-class Diverged(ArithmeticError):
-    """Training has produced a value that is not finite."""
+class Diverged(FloatingPointError):
+    def __init__(self, what: str) -> None:
+        super().__init__(f"Training stopped because {what}. The last good checkpoint is intact; try a lower learning rate.")
 
 
 class Rollout(NamedTuple):

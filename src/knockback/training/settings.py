@@ -119,8 +119,6 @@ class Trials:
 
 @dataclass(frozen=True)
 class Settings:
-    """Train an agent by self-play. Defaults shown are the recipe's; a --config file comes over those, and flags last."""
-
     game: str
     """The game's name."""
     recipe: Literal["fast", "thesis"] = "fast"

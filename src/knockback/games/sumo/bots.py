@@ -32,13 +32,14 @@ def play(view: View, world: World, mind: Mind) -> Action:
     seen = notice(view, mind)
     other = guessed_position(seen, style)
     yaw, pitch = aim_at(view, mind, nearest_spot(view, other))
+    yaw += style.aim_bias * mind.side
     centre = in_frame(sub(load(world.site.chart.centre), feet), heading(view.body.yaw + yaw))
     forward, left, jump = footwork(view, mind, seen, other, 1 if centre.x > 0.0 else -1)
     # A bot that has been hit, and does not know it yet, cannot act on the speed that the hit gave it.
     drift = velocity_of(view.body) if view.hurt <= seen.own_hurt else Vec(0.0, 0.0, 0.0)
     if clearance_at(world, add(feet, scale(drift, COAST_TICKS))) < style.edge_margin:
         forward, left, jump = _key_towards(centre.z, centre), _key_towards(centre.x, centre), False
-    click = may_click(mind, flat_length(sub(other, feet)) < style.click_range)
+    click = may_click(mind, flat_length(sub(other, feet)) < style.click_range and seen.hurt - style.reaction <= style.hold_clicks)
     return Action(forward, left, ATTACK if click else NO_CLICK, int(style.sprint), int(jump), yaw, pitch, 0)
 
 

@@ -1,0 +1,5 @@
+import sys
+
+from knockback.cli.main import main
+
+sys.exit(main())

@@ -1,0 +1,43 @@
+import json
+import sys
+from contextlib import redirect_stdout
+from dataclasses import dataclass
+from typing import Literal
+
+from knockback.bench.suite import machine, measure
+from knockback.cli.display import print_table
+from knockback.cli.parsing import parse
+from knockback.envs.options import require_number
+from knockback.evaluation.report import Table
+from knockback.games.registry import find_game
+
+
+@dataclass(frozen=True)
+class Arguments:
+    """Measure speed on this machine. Peers are timed in the same run if they are installed (the `bench` extra)."""
+
+    game: str = "sumo"
+    """The game whose replayed `expert` games are the workload."""
+    only: tuple[Literal["state", "pixels", "training", "thesis"], ...] = ("state", "pixels", "training", "thesis")
+    """The parts to run."""
+    seconds: float = 3.0
+    """The least time that each figure is measured for."""
+    json: bool = False
+    """Print one JSON object."""
+
+
+def run(words: list[str]) -> None:
+    arguments = parse(Arguments, "bench", words)
+    game, seconds = find_game(arguments.game), require_number("seconds", arguments.seconds, 0, 3600)
+    with redirect_stdout(sys.stderr):
+        figures = [figure for part in arguments.only for figure in measure(part, game, seconds)]
+    if arguments.json:
+        results = {figure.name: figure._asdict() | {"ratio": figure.ratio} for figure in figures}
+        print(json.dumps({"machine": machine(), "game": game.name, **results}))
+        return
+    rows = []
+    for figure in figures:
+        peer = f"{figure.peer_speed:,.0f} ({figure.ratio:.1f}x)" if figure.peer_speed else "not installed"
+        rows.append((figure.name, f"{figure.speed:,.0f}", figure.unit, figure.peer and f"{figure.peer}: {peer}"))
+    title = "{game} on {cores} cores of {processor}".format(game=game.name, **machine())
+    print_table(Table(title, ("What", "Speed", "Unit", "Peer"), rows))

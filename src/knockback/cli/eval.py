@@ -1,0 +1,39 @@
+import json
+import sys
+from contextlib import redirect_stdout
+from dataclasses import dataclass
+
+from knockback.cli.display import print_table
+from knockback.cli.parsing import AgentName, MatchArguments, parse
+from knockback.evaluation.matches import play_match
+from knockback.evaluation.players import find_player
+from knockback.evaluation.report import Table, score_table
+from knockback.games.registry import find_game
+
+
+@dataclass(frozen=True, kw_only=True)
+class Arguments(MatchArguments):
+    """Play many games between two agents. Seats alternate, and a draw is no win."""
+
+    agent: AgentName
+    """A bot (idle, random, novice, skilled, expert), a run folder, an agent file, or module:attribute."""
+    vs: str = "expert"
+    """Its opponent, named in the same way."""
+    games: int = 1000
+    """How many to play."""
+    json: bool = False
+    """Print one JSON object."""
+
+
+def run(words: list[str]) -> None:
+    arguments = parse(Arguments, "eval", words)
+    with redirect_stdout(sys.stderr):  # a user's policy may print
+        game = find_game(arguments.game)
+        players = find_player(arguments.agent, game), find_player(arguments.vs, game)
+        score = play_match(game, *players, arguments.games, arguments.options(), arguments.seed)
+    if arguments.json:
+        print(json.dumps(score.as_dict() | {"game": game.name, "game_version": game.version, "bots_version": game.bots_version}))
+    else:
+        print_table(score_table(f"{arguments.agent} in {game.name}", {arguments.vs: score}))
+        rows = [(name.replace("_", " "), f"{value:.2f}") for name, value in score.stats.items()]
+        print_table(Table("", ("How it played", "Mean"), rows))

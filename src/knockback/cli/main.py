@@ -1,0 +1,44 @@
+"""The entry point. It imports only the command that is asked for, and turns a user's mistake into one line."""
+
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from knockback.errors import UserError, require_known
+
+COMMANDS = {
+    "demo": "Train a Sumo agent from nothing, score it, and write a video and a report",
+    "train": "Train an agent by self-play",
+    "resume": "Go on with a run",
+    "eval": "Play many games between two agents and print the score",
+    "watch": "Film games between two agents",
+    "rank": "Rate several agents in a round robin",
+    "verify": "Replay recorded movement and print the worst error",
+    "bench": "Measure speed on this machine, beside the peers that are installed",
+}
+USER_ERROR, FAILED, INTERRUPTED = 2, 1, 130
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    command, *rest = list(sys.argv[1:] if arguments is None else arguments) or ["--help"]
+    try:
+        if command in ("-h", "--help"):
+            lines = (f"  {name:8} {summary}" for name, summary in COMMANDS.items())
+            print("usage: knockback COMMAND [--help] ...\n", *lines, sep="\n")
+            return 0
+        if command == "--version":
+            print(import_module("importlib.metadata").version("knockback"))
+            return 0
+        require_known("command", command, COMMANDS)
+        return import_module(f"knockback.cli.{command}").run(rest) or 0
+    except (UserError, OSError, MemoryError) as error:
+        return _fail(str(error) or "Out of memory.", USER_ERROR)
+    except FloatingPointError as error:
+        return _fail(str(error), FAILED)
+    except KeyboardInterrupt:
+        return INTERRUPTED
+
+
+def _fail(message: str, code: int) -> int:
+    print("knockback:", " ".join(message.split()), file=sys.stderr)
+    return code

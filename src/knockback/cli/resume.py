@@ -1,0 +1,28 @@
+from dataclasses import dataclass
+from pathlib import Path
+
+from tyro.conf import Positional
+
+from knockback.cli.display import progress_display
+from knockback.cli.parsing import parse
+
+
+@dataclass(frozen=True)
+class Arguments:
+    """Go on with a run from its last checkpoint, until its budget is spent."""
+
+    folder: Positional[Path]
+    """The run's folder."""
+    minutes: float | None = None
+    """Train this much longer than it has so far."""
+    steps: int | None = None
+    """Train this many more steps than it has so far."""
+
+
+def run(words: list[str]) -> None:
+    arguments = parse(Arguments, "resume", words)
+    from knockback.training.run import resume
+
+    with progress_display(arguments.folder) as watcher:
+        progress = resume(arguments.folder, arguments.minutes, arguments.steps, watcher)
+    print(f"{arguments.folder} has spent its budget, at {progress.steps:,} steps. To go further, add --minutes or --steps.")

@@ -1,0 +1,36 @@
+from dataclasses import dataclass
+from pathlib import Path
+
+from knockback.cli.parsing import AgentName, MatchArguments, parse, require_free
+from knockback.evaluation.players import find_player
+from knockback.evaluation.video import film
+from knockback.games.registry import find_game
+from knockback.storage import unused_path
+
+
+@dataclass(frozen=True, kw_only=True)
+class Arguments(MatchArguments):
+    """Film games through both players' eyes."""
+
+    agent: AgentName
+    """A bot (idle, random, novice, skilled, expert), a run folder, an agent file, or module:attribute."""
+    vs: str = "expert"
+    """Its opponent, named in the same way."""
+    out: Path | None = None
+    """An .mp4 or .gif file; by default GAME.mp4, or the next free name."""
+    games: int = 1
+    """How many to film."""
+    size: tuple[int, int] = (640, 480)
+    """The width and height of each player's half."""
+    overwrite: bool = False
+    """Replace the file if it exists."""
+
+
+def run(words: list[str]) -> None:
+    arguments = parse(Arguments, "watch", words)
+    game = find_game(arguments.game)
+    names, out = (arguments.agent, arguments.vs), arguments.out or unused_path(Path(f"{game.name}.mp4"))
+    players = find_player(names[0], game), find_player(names[1], game)
+    require_free(out, arguments.overwrite)
+    results = film(game, players, names, out, arguments.games, arguments.options(), arguments.seed, arguments.size)
+    print(f"Wrote {out}: {'; '.join(results)}.")
