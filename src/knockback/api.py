@@ -27,9 +27,13 @@ def parallel_env(game: str | Game, *, render_mode: str | None = None, **options:
     return DuelEnv(Batch(game, 1, autoreset=False, opponent=None, **options), render_mode)
 
 
-def make_single(game: str | Game, *, opponent: Opponent = "novice", render_mode: str | None = None, **options: Any) -> SingleEnv:
+def make_single(
+    game: str | Game, *, opponent: Opponent = "novice", render_mode: str | None = None, **options: Any
+) -> SingleEnv:
     """What `gymnasium.make("knockback/Sumo-v0")` builds."""
-    return SingleEnv(Batch(game, 1, autoreset=False, opponent=find_player(opponent, find_game(game)), **options), render_mode)
+    return SingleEnv(
+        Batch(game, 1, autoreset=False, opponent=find_player(opponent, find_game(game)), **options), render_mode
+    )
 
 
 def make_vec(

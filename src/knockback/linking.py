@@ -30,4 +30,6 @@ class _LinkOnlyLibrary(JITCodeLibrary):
 
 class LinkOnly(Compiler):
     def __init__(self, typing_context: Any, target_context: Any, library: Any, *arguments: Any) -> None:
-        super().__init__(typing_context, target_context, _LinkOnlyLibrary(target_context.codegen(), "helper"), *arguments)
+        super().__init__(
+            typing_context, target_context, _LinkOnlyLibrary(target_context.codegen(), "helper"), *arguments
+        )

@@ -49,7 +49,10 @@ class Agent:
         # A game that begins between two decisions waits for the next.
         action = self._hands.perform(self._intended * ~self._begun, starts).numpy()
         choices = self._controls.choices
-        return {name: action[i].astype(np.int64) if name in choices else action[i] for name, i in self._controls.planes.items()}
+        return {
+            name: action[i].astype(np.int64) if name in choices else action[i]
+            for name, i in self._controls.planes.items()
+        }
 
     def _checked(self, observations: Array, first: Array) -> tuple[Tensor, Tensor]:
         observations, first = np.asarray(observations), np.asarray(first, bool)
@@ -59,6 +62,8 @@ class Agent:
                 f"(games, {', '.join(map(str, self._shape))}), but was given {observations.dtype} of shape {observations.shape}."
             )
         if first.shape != observations.shape[:1]:
-            raise UserError(f"`first` has shape {first.shape}, but needs one value for each of {len(observations)} games.")
+            raise UserError(
+                f"`first` has shape {first.shape}, but needs one value for each of {len(observations)} games."
+            )
         inputs = np.require(observations, np.uint8 if self.obs == "pixels" else np.float32, "CW")
         return torch.from_numpy(inputs), torch.from_numpy(first.copy())

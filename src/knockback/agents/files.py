@@ -24,7 +24,11 @@ Description = TypeVar("Description")
 
 
 def write_tensors(path: Path, kind: str, description: object, tensors: Mapping[str, Tensor]) -> None:
-    header = {"format": f"knockback {kind}", "version": str(VERSIONS[kind]), "json": msgspec.json.encode(description).decode()}
+    header = {
+        "format": f"knockback {kind}",
+        "version": str(VERSIONS[kind]),
+        "json": msgspec.json.encode(description).decode(),
+    }
     write_whole(path, safetensors.torch.save({name: t.detach().contiguous() for name, t in tensors.items()}, header))
 
 
@@ -35,7 +39,9 @@ def read_tensors(path: Path, kind: str, described_by: type[Description]) -> tupl
         with safetensors.safe_open(path, "pt") as file:
             header = file.metadata() or {}
             if header.get("format") != f"knockback {kind}":
-                raise UserError(f"{path} is not a Knockback {kind} file; it says it is {header.get('format', 'nothing')!r}.")
+                raise UserError(
+                    f"{path} is not a Knockback {kind} file; it says it is {header.get('format', 'nothing')!r}."
+                )
             if header.get("version") != str(VERSIONS[kind]):
                 raise UserError(
                     f"{path} has {kind} format {header.get('version')}, and this Knockback reads {VERSIONS[kind]}. "
@@ -63,7 +69,9 @@ def load_network(source: str | PathLike[str], game: Game | None = None) -> tuple
     with torch.random.fork_rng(devices=()):
         network = Network(card, game)
     shapes = {name: weight.shape for name, weight in network.state_dict().items()}
-    if shapes != {name: weight.shape for name, weight in weights.items()} or not all(w.isfinite().all() for w in weights.values()):
+    if shapes != {name: weight.shape for name, weight in weights.items()} or not all(
+        w.isfinite().all() for w in weights.values()
+    ):
         raise UserError(f"{source} is damaged: its weights do not fit the network that it describes.")
     network.load_state_dict(weights)
     return network, game

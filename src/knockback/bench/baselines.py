@@ -47,7 +47,9 @@ class FreeEnv(VecEnv):
 class SharedLayers(BaseFeaturesExtractor):
     def __init__(self, space: spaces.Box, layers: tuple[int, ...]) -> None:
         super().__init__(space, layers[-1])
-        self.layers = nn.Sequential(*(m for a, b in pairwise((*space.shape, *layers)) for m in (nn.Linear(a, b), nn.ReLU())))
+        self.layers = nn.Sequential(
+            *(m for a, b in pairwise((*space.shape, *layers)) for m in (nn.Linear(a, b), nn.ReLU()))
+        )
 
     def forward(self, observations: Tensor) -> Tensor:
         return self.layers(observations)
@@ -65,7 +67,10 @@ def baseline_speed(settings: Settings, game: Game, seconds: float) -> float:
         from sb3_contrib import RecurrentPPO
 
         env = FreeEnv(rows, spaces.Box(0, 255, (1, 84, 84), np.uint8), actions)
-        extractor = {"features_extractor_class": NatureCNN, "features_extractor_kwargs": {"features_dim": design.layers[0]}}
+        extractor = {
+            "features_extractor_class": NatureCNN,
+            "features_extractor_kwargs": {"features_dim": design.layers[0]},
+        }
         memory = {"lstm_hidden_size": design.memory, "shared_lstm": True, "enable_critic_lstm": False}
         model = RecurrentPPO("CnnLstmPolicy", env, policy_kwargs={"net_arch": [], **extractor, **memory}, **shared)
 

@@ -23,7 +23,9 @@ def record(game: Game, games: int, ticks: int) -> list[dict[str, Array]]:
     for _ in range(ticks):
         simulation.restart(finished(simulation.tick().outcomes))
         planes = simulation.tables.actions
-        actions.append({name: planes[i].astype("i1" if name in controls.choices else "f4") for name, i in controls.planes.items()})
+        actions.append(
+            {name: planes[i].astype("i1" if name in controls.choices else "f4") for name, i in controls.planes.items()}
+        )
     return actions
 
 

@@ -47,7 +47,13 @@ def measure(part: str, game: Game, seconds: float) -> Iterator[Figure]:
         doom = doom_speed(cores, seconds) if find_spec("vizdoom") else None
         yield Figure("pixels_batch", batch_speed(game, part, actions, seconds), "frames/s", "ViZDoom", doom)
         yield Figure("pixels_make_vec", vector_speed(game, part, actions, seconds), "frames/s", "ViZDoom", doom)
-        yield Figure("pixels_single", single_speed(game, part, actions, seconds), "frames/s", "one ViZDoom", doom and doom / cores)
+        yield Figure(
+            "pixels_single",
+            single_speed(game, part, actions, seconds),
+            "frames/s",
+            "one ViZDoom",
+            doom and doom / cores,
+        )
     else:
         yield from _training(part, game, seconds)
 
@@ -55,7 +61,9 @@ def measure(part: str, game: Game, seconds: float) -> Iterator[Figure]:
 def _training(part: str, game: Game, seconds: float) -> Iterator[Figure]:
     from knockback.training.ppo import has_bfloat16
 
-    recipe, peer, package = (SHORT_THESIS, "RecurrentPPO", "sb3_contrib") if part == "thesis" else ({}, "SB3 PPO", "stable_baselines3")
+    recipe, peer, package = (
+        (SHORT_THESIS, "RecurrentPPO", "sb3_contrib") if part == "thesis" else ({}, "SB3 PPO", "stable_baselines3")
+    )
     peer_speed = None
     if find_spec(package):
         from knockback.bench.baselines import baseline_speed
@@ -63,14 +71,22 @@ def _training(part: str, game: Game, seconds: float) -> Iterator[Figure]:
         peer_speed = baseline_speed(configure(game.name, recipe), game, seconds)
     for precision in ("float32", "bfloat16")[: 1 + has_bfloat16()]:
         settings = configure(game.name, recipe, {"ppo": {"precision": precision}})
-        yield Figure(f"{part}_{precision}", _training_speed(settings, game, seconds), "training steps/s", peer, peer_speed)
+        yield Figure(
+            f"{part}_{precision}", _training_speed(settings, game, seconds), "training steps/s", peer, peer_speed
+        )
 
 
 def _training_speed(settings: Settings, game: Game, seconds: float) -> float:
     from knockback.training.trainer import Trainer, new_network
 
     pool: dict[int, Any] = {}
-    trainer = Trainer(settings, game, new_network(settings, game), lambda i, network: pool.update({i: copy.deepcopy(network)}), pool.__getitem__)
+    trainer = Trainer(
+        settings,
+        game,
+        new_network(settings, game),
+        lambda i, network: pool.update({i: copy.deepcopy(network)}),
+        pool.__getitem__,
+    )
 
     def iterate() -> int:
         steps = trainer.iterate()[0]

@@ -41,7 +41,9 @@ def progress_display(folder: Path) -> Iterator["Watcher"]:
 
     def watch(settings: "Settings", progress: "RunProgress", row: "Row") -> None:
         nonlocal logged
-        rates = [f"{name.removeprefix('win_rate/')} {rate:.0%}" for name, rate in row.items() if name.startswith("win_rate/")]
+        rates = [
+            f"{name.removeprefix('win_rate/')} {rate:.0%}" for name, rate in row.items() if name.startswith("win_rate/")
+        ]
         if rates:
             strengths[settings.obs] = f" | beats {', '.join(rates)}"
         left = [] if settings.minutes is None else [60 * settings.minutes - progress.seconds]

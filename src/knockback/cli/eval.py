@@ -32,7 +32,11 @@ def run(words: list[str]) -> None:
         players = find_player(arguments.agent, game), find_player(arguments.vs, game)
         score = play_match(game, *players, arguments.games, arguments.options(), arguments.seed)
     if arguments.json:
-        print(json.dumps(score.as_dict() | {"game": game.name, "game_version": game.version, "bots_version": game.bots_version}))
+        print(
+            json.dumps(
+                score.as_dict() | {"game": game.name, "game_version": game.version, "bots_version": game.bots_version}
+            )
+        )
     else:
         print_table(score_table(f"{arguments.agent} in {game.name}", {arguments.vs: score}))
         rows = [(name.replace("_", " "), f"{value:.2f}") for name, value in score.stats.items()]

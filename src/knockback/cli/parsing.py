@@ -28,7 +28,9 @@ def _pings(words: list[str]) -> tuple[float, ...]:
 
 Ping = Annotated[
     tuple[float, ...],
-    PrimitiveConstructorSpec(1, "MS[,MS]", _pings, lambda value: isinstance(value, tuple), lambda pings: [",".join(f"{p:g}" for p in pings)]),
+    PrimitiveConstructorSpec(
+        1, "MS[,MS]", _pings, lambda value: isinstance(value, tuple), lambda pings: [",".join(f"{p:g}" for p in pings)]
+    ),
 ]
 Maps = UseAppendAction[tuple[str, ...]]
 GameName = Annotated[Positional[str], tyro.conf.arg(metavar="GAME")]

@@ -47,9 +47,13 @@ def _defaults(words: list[str]) -> Arguments:
     for flag in ("--recipe", "--obs", "--config", "--map"):
         early.add_argument(flag, nargs="?")
     given = vars(early.parse_known_args(words)[0])
-    games = [word for before, word in pairwise(["", *words]) if word[:1] != "-" and (before[:2] != "--" or "=" in before)]
+    games = [
+        word for before, word in pairwise(["", *words]) if word[:1] != "-" and (before[:2] != "--" or "=" in before)
+    ]
     if not games and not {"-h", "--help"} & set(words):
         raise UserError("Name the game, as in `knockback train sumo`.")
     chosen = {name: given[name] for name in ("recipe", "obs") if given[name]} | ({"map": ()} if given["map"] else {})
-    settings = layered(games[0] if games else "sumo", read_config(Path(given["config"])) if given["config"] else {}, chosen)[0]
+    settings = layered(
+        games[0] if games else "sumo", read_config(Path(given["config"])) if given["config"] else {}, chosen
+    )[0]
     return Arguments(**vars(settings))

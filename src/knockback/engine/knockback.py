@@ -38,7 +38,9 @@ def knock_back(victim: Body, source: Vec, strength: Knockback, chance: Stream) -
         away = heading(uniform(chance, 0.0, 360.0))
     away = scale(away, strength.horizontal / flat_length(away))
     kept = scale(velocity_of(victim), strength.kept)
-    set_velocity(victim, Vec(kept.x + away.x, min(kept.y + strength.vertical, strength.vertical_limit), kept.z + away.z))
+    set_velocity(
+        victim, Vec(kept.x + away.x, min(kept.y + strength.vertical, strength.vertical_limit), kept.z + away.z)
+    )
 
 
 @compiled

@@ -154,11 +154,17 @@ def _survey_widely(world: World, first: Cell, last: Cell) -> Survey:
             some, every = some | column, every & column
             x, z = (x + 1, low.z) if z == high.z else (x, z + 1)
         lift = y - (low.y & ~15)
-        any_solid, all_solid, odd = any_solid | (some & 0xFFFF) << lift, all_solid | every << lift, odd | some >> 16 << lift
+        any_solid, all_solid, odd = (
+            any_solid | (some & 0xFFFF) << lift,
+            all_solid | every << lift,
+            odd | some >> 16 << lift,
+        )
         y += 16
     skip, span = low.y & 15, (2 << high.y - low.y) - 1
     under = min(max(world.site.origin.y - (first.y - 1), 0), 20)  # layers of the box that lie beneath the map
-    return Survey((any_solid >> skip & span) << under >> 1, (all_solid >> skip & span) << under >> 1, odd >> skip & span != 0)
+    return Survey(
+        (any_solid >> skip & span) << under >> 1, (all_solid >> skip & span) << under >> 1, odd >> skip & span != 0
+    )
 
 
 @compiled

@@ -88,12 +88,18 @@ class Controls:
             planes[plane] = 0.0  # so that a seat which the next call does not write is not refused again
             if name in self.choices:
                 allowed = ", ".join(f"{level:g}" for level in self._levels[name])
-                raise UserError(f"The action's {name} is {values[~np.isin(values, self._levels[name])][0]:g}, but must be one of {allowed}.")
-            raise UserError(f"The action's {name} is {values[~np.isfinite(values)][0]}, but must be a finite number of degrees.")
+                raise UserError(
+                    f"The action's {name} is {values[~np.isin(values, self._levels[name])][0]:g}, but must be one of {allowed}."
+                )
+            raise UserError(
+                f"The action's {name} is {values[~np.isfinite(values)][0]}, but must be a finite number of degrees."
+            )
 
     def _from_discrete(self, indices: Array, shape: tuple[int, ...]) -> dict[str, Array]:
         if indices.shape != (*shape, len(self.planes)):
-            raise UserError(f"Discrete actions have shape {indices.shape}, but must have shape {(*shape, len(self.planes))}.")
+            raise UserError(
+                f"Discrete actions have shape {indices.shape}, but must have shape {(*shape, len(self.planes))}."
+            )
         sizes = [len(self._levels[name]) for name in self.planes]
         wrong = ~((indices >= 0) & (indices < sizes))
         if indices.dtype.kind == "f":

@@ -6,7 +6,16 @@ from knockback.envs.cpu import in_parallel
 from knockback.envs.stepping import Tables, world_of
 from knockback.jit import Array, compiled, kernel, u64
 from knockback.render.camera import camera_of
-from knockback.render.frame import Backdrop, backdrop_of, colour_of, draw_crosshair, draw_view, grey_of, rounded, write_pixel
+from knockback.render.frame import (
+    Backdrop,
+    backdrop_of,
+    colour_of,
+    draw_crosshair,
+    draw_view,
+    grey_of,
+    rounded,
+    write_pixel,
+)
 from knockback.render.raster import Target
 from knockback.render.scene import Scene
 
@@ -21,7 +30,9 @@ def render(tables: Tables, scene: Scene, seats: Array, frames: Array, supersampl
     in_parallel(render_part, (), len(seats), min(threads, len(seats)))
 
 
-def _render_loop(tables: Tables, scene: Scene, seats: Array, frames: Array, canvas: Array, rows: int, columns: int) -> None:
+def _render_loop(
+    tables: Tables, scene: Scene, seats: Array, frames: Array, canvas: Array, rows: int, columns: int
+) -> None:
     target = Target(canvas, columns, rows, scene.grids, scene.texels, 0, 1, 0, 1)
     for index in range(len(seats)):
         duel = tables.duels[seats[index] >> 1]

@@ -24,7 +24,9 @@ def checked_render_mode(mode: str | None) -> str | None:
 
 def refuse_options(options: dict[str, Any] | None) -> None:
     if options:
-        raise UserError(f"reset() takes no options, but was given {', '.join(options)}. Pass them when making the environment.")
+        raise UserError(
+            f"reset() takes no options, but was given {', '.join(options)}. Pass them when making the environment."
+        )
 
 
 def final_info(winner: int, seat: int) -> dict[str, Any]:
@@ -60,7 +62,12 @@ class SingleEnv(gymnasium.Env[Array, Any]):
 class BatchedEnv(VectorEnv[Array, Any, Array]):
     """Natively batched. By default a game that ends restarts in the same step, so no filler step is ever returned."""
 
-    def __init__(self, batch: Batch, render_mode: str | None = None, autoreset_mode: AutoresetMode | str = AutoresetMode.SAME_STEP) -> None:
+    def __init__(
+        self,
+        batch: Batch,
+        render_mode: str | None = None,
+        autoreset_mode: AutoresetMode | str = AutoresetMode.SAME_STEP,
+    ) -> None:
         modes = {mode.value: mode for mode in (AutoresetMode.SAME_STEP, AutoresetMode.NEXT_STEP)}
         name = autoreset_mode.value if isinstance(autoreset_mode, AutoresetMode) else autoreset_mode
         require_known("autoreset mode", name, modes)

@@ -42,7 +42,11 @@ class Options:
 
     def __post_init__(self) -> None:
         require_known("kind of observation", self.obs, ("state", "pixels"))
-        for name, value in [*(("ping", p) for p in self.pings), ("ping_spread", self.ping_spread), ("jitter", self.jitter)]:
+        for name, value in [
+            *(("ping", p) for p in self.pings),
+            ("ping_spread", self.ping_spread),
+            ("jitter", self.jitter),
+        ]:
             require_number(name, value, 0, MAX_PING)
         for name, value in self.strengths._asdict().items():
             require_number(f"knockback's {name}", value, 0, 1 if name == "kept" else 4)

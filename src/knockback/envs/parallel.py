@@ -18,7 +18,11 @@ ByAgent = dict[str, Any]
 class DuelEnv(ParallelEnv):
     def __init__(self, batch: Batch, render_mode: str | None = None) -> None:
         self.batch, self.render_mode = batch, checked_render_mode(render_mode)
-        self.metadata = {**METADATA, "name": f"knockback_{batch.game.name}_v{batch.game.version}", "is_parallelizable": True}
+        self.metadata = {
+            **METADATA,
+            "name": f"knockback_{batch.game.name}_v{batch.game.version}",
+            "is_parallelizable": True,
+        }
         self.possible_agents = ["player_0", "player_1"]
         self.agents: list[str] = []
         self.action_spaces = {agent: deepcopy(batch.action_space) for agent in self.possible_agents}

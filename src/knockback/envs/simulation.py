@@ -56,7 +56,9 @@ class Simulation:
         duel = dtype_of(Duel, board=game.board)
         self.tables = Tables(
             duels=np.zeros(count, duel),
-            rings=np.zeros((count, 2, ring_length(max(options.pings) + options.ping_spread, options.jitter)), dtype_of(Slot)),
+            rings=np.zeros(
+                (count, 2, ring_length(max(options.pings) + options.ping_spread, options.jitter)), dtype_of(Slot)
+            ),
             minds=np.zeros((count, 2), dtype_of(Mind)),
             drivers=np.full((count, 2), OUTSIDE, np.int8),
             actions=np.zeros((len(Action._fields), count, 2), np.float32),
@@ -101,13 +103,21 @@ class Simulation:
         games = np.arange(self.num_games) if games is None else self._checked(games, self.num_games)
         self._kernels.restart(self.tables, self._records(self.states, self._state), games)
 
+    def compile(self) -> None:
+        """Compile now what would otherwise hold up the first tick."""
+        self._run_tick(0)
+
     def tick(self) -> Tick:
         """Advance every game that is not over by `actions`. `states` becomes a new array."""
         self.controls.check(self.actions)
-        count = self.num_games
         self.states = np.empty_like(self.states)
+        return self._run_tick(self.num_games)
+
+    def _run_tick(self, count: int) -> Tick:
         values = np.zeros((count, 2, len(self.tables.weights)), np.float32)
-        results = Results(self._records(values, self._terms), values, np.zeros((count, 2), np.float32), np.empty(count, np.int8))
+        results = Results(
+            self._records(values, self._terms), values, np.zeros((count, 2), np.float32), np.empty(count, np.int8)
+        )
         arguments = self.tables, self._records(self.states, self._state), results
         cpu.in_parallel(self._kernels.tick, arguments, count, min(self._threads, count // GAMES_A_THREAD))
         return Tick(results.rewards, results.terms, results.outcomes)
@@ -123,14 +133,23 @@ class Simulation:
         options = self.options
         picture = {"size": options.size, "colour": options.colour, "supersampling": options.supersampling} | picture
         frames = np.empty((len(rows), *frame_shape(**picture)), np.uint8)
-        render(self.tables, self.scene, self._checked(rows, 2 * self.num_games), frames, picture["supersampling"], self._threads)
+        render(
+            self.tables,
+            self.scene,
+            self._checked(rows, 2 * self.num_games),
+            frames,
+            picture["supersampling"],
+            self._threads,
+        )
         return frames
 
     @cached_property
     def layout(self) -> str:
         """Names the shape of a snapshot, which changes with the engine's records and with the maps."""
         atlas = self.tables.atlas
-        shapes = [(array.dtype.descr, array.shape) for array in (*self._lasting().values(), atlas.table, atlas.sections)]
+        shapes = [
+            (array.dtype.descr, array.shape) for array in (*self._lasting().values(), atlas.table, atlas.sections)
+        ]
         return hashlib.sha256(repr(shapes).encode()).hexdigest()[:16]
 
     def snapshot(self) -> dict[str, Array]:

@@ -51,7 +51,9 @@ class Score:
         return max((middle - half) / (n + z2), 0.0), min((middle + half) / (n + z2), 1.0)
 
     def as_dict(self) -> dict[str, Any]:
-        return {key: getattr(self, key) for key in ("games", "wins", "draws", "losses", "win_rate", "win_rate_95", "stats")}
+        return {
+            key: getattr(self, key) for key in ("games", "wins", "draws", "losses", "win_rate", "win_rate_95", "stats")
+        }
 
 
 class Match:
@@ -60,7 +62,15 @@ class Match:
     The first player has seat 0 at even tables and seat 1 at odd ones, and each player's ping goes with the player.
     """
 
-    def __init__(self, game: Game, players: tuple[Player, Player], games: int, options: Options, seed: int, tables: int | None = None) -> None:
+    def __init__(
+        self,
+        game: Game,
+        players: tuple[Player, Player],
+        games: int,
+        options: Options,
+        seed: int,
+        tables: int | None = None,
+    ) -> None:
         require_whole("The number of games", games, 1, MAX_GAMES)
         tables = tables or min(games, max(LEAST_TABLES, min(games // GAMES_A_TABLE // 2 * 2, MOST_TABLES)))
         self.simulation = simulation = Simulation(game, tables, options)
@@ -105,6 +115,10 @@ def play_match(game: Game, first: Player, second: Player, games: int, options: O
     stats = {
         "seconds_a_game": seconds / games,
         "clicks_a_second": terms["attack"] / seconds,
-        **{f"{name}_a_game": total / games for name, total in terms.items() if name not in ("win", "loss", "draw", "attack")},
+        **{
+            f"{name}_a_game": total / games
+            for name, total in terms.items()
+            if name not in ("win", "loss", "draw", "attack")
+        },
     }
     return Score(wins, games - wins - losses, losses, stats)

@@ -25,7 +25,10 @@ class Ranking(NamedTuple):
         rates |= {(b, a): f"{score.losses / score.games:.0%}" for (a, b), score in self.scores.items()}
         places = [(place, name, round(rating)) for place, (name, rating) in enumerate(self.ratings.items(), 1)]
         grid = [(a, *(rates.get((a, b), "") for b in self.ratings)) for a in self.ratings]
-        return [Table("Ratings", ("Place", "Agent", "Rating"), places), Table("Win rates", ("Row against column", *self.ratings), grid)]
+        return [
+            Table("Ratings", ("Place", "Agent", "Rating"), places),
+            Table("Win rates", ("Row against column", *self.ratings), grid),
+        ]
 
 
 def round_robin(game: Game, names: Sequence[str], games: int, options: Options, seed: int) -> Ranking:

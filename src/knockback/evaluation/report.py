@@ -26,7 +26,14 @@ class Chart(NamedTuple):
 
 def score_table(title: str, scores: Mapping[str, Score]) -> Table:
     rows = [
-        (name, f"{score.win_rate:.1%}", "{:.1%} to {:.1%}".format(*score.win_rate_95), score.wins, score.draws, score.losses)
+        (
+            name,
+            f"{score.win_rate:.1%}",
+            "{:.1%} to {:.1%}".format(*score.win_rate_95),
+            score.wins,
+            score.draws,
+            score.losses,
+        )
         for name, score in scores.items()
     ]
     return Table(title, ("Opponent", "Win rate", "95% interval", "Wins", "Draws", "Losses"), rows)
@@ -43,7 +50,14 @@ def write_report(
 ) -> None:
     pages = jinja2.Environment(loader=jinja2.PackageLoader(__package__), autoescape=True, trim_blocks=True)
     pictures = [(chart.title, _drawn(chart)) for chart in charts]
-    parts = {"title": title, "summary": summary, "tables": tables, "charts": pictures, "appendices": appendices, "video": video}
+    parts = {
+        "title": title,
+        "summary": summary,
+        "tables": tables,
+        "charts": pictures,
+        "appendices": appendices,
+        "video": video,
+    }
     write_whole(path, pages.get_template("report.html").render(parts).encode())
 
 

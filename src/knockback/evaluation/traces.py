@@ -10,12 +10,11 @@ from msgspec import Meta, Struct
 
 from knockback.engine.blocks import BLOCK_NAMES
 from knockback.engine.body import Body, box_at, place, position_of, set_box, set_velocity
-from knockback.engine.geometry import Vec, load, store
+from knockback.engine.geometry import StoredVec, load, store
 from knockback.engine.movement import travel
 from knockback.engine.world import World
 from knockback.errors import UserError
 from knockback.jit import Array, Record, dtype_of, f32, f64, i8, kernel
-from knockback.engine.geometry import StoredVec
 from knockback.maps.arena import Arena
 from knockback.maps.atlas import lone_world
 
@@ -113,13 +112,24 @@ def verify(scenarios: Sequence[Scenario]) -> dict[str, Error]:
 
 def _errors(scenario: Scenario) -> Iterator[tuple[str, Array, float]]:
     world = lone_world(_arena(scenario))
-    expected = np.array([(moment.pos, moment.vel, moment.on_ground) for moment in (scenario.start, *scenario.ticks)], dtype_of(State))
-    keys = [(t.forward, t.left, t.jump, t.sprint, t.yaw, t.set_velocity is not None, t.set_velocity or (0, 0, 0)) for t in scenario.ticks]
+    expected = np.array(
+        [(moment.pos, moment.vel, moment.on_ground) for moment in (scenario.start, *scenario.ticks)], dtype_of(State)
+    )
+    keys = [
+        (t.forward, t.left, t.jump, t.sprint, t.yaw, t.set_velocity is not None, t.set_velocity or (0, 0, 0))
+        for t in scenario.ticks
+    ]
     for mode, tolerances in TOLERANCES.items():
         found = expected.copy()
-        _replay(world, np.zeros(1, dtype_of(Body)), np.array(keys, dtype_of(Input)), expected, mode == "single tick", found)
+        _replay(
+            world, np.zeros(1, dtype_of(Body)), np.array(keys, dtype_of(Input)), expected, mode == "single tick", found
+        )
         for field, tolerance in zip(("position", "velocity"), tolerances, strict=True):
-            yield f"{mode} {field}", np.max([abs(found[field][axis] - expected[field][axis]) for axis in "xyz"], 0), tolerance
+            yield (
+                f"{mode} {field}",
+                np.max([abs(found[field][axis] - expected[field][axis]) for axis in "xyz"], 0),
+                tolerance,
+            )
         yield f"{mode} on_ground", found["on_ground"] != expected["on_ground"], 0
 
 
@@ -128,7 +138,9 @@ def _arena(scenario: Scenario) -> Arena:
     low = corners.min(axis=(0, 1))
     size = corners.max(axis=(0, 1)) - low + 1
     if (size + 32.0).prod() > MOST_CELLS:
-        raise UserError(f"The blocks of {scenario.name!r} span {' x '.join(map(str, size))}; the limit is about {MOST_CELLS:,} cells.")
+        raise UserError(
+            f"The blocks of {scenario.name!r} span {' x '.join(map(str, size))}; the limit is about {MOST_CELLS:,} cells."
+        )
     blocks = np.zeros(size, np.uint16)
     for cuboid, ends in zip(scenario.blocks, np.sort(corners - low, axis=1), strict=False):
         blocks[tuple(slice(first, last + 1) for first, last in ends.T)] = cuboid.id * 16 + cuboid.meta

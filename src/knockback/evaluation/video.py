@@ -20,8 +20,18 @@ from knockback.games.game import Game
 RESULT_TICKS = TICKS_PER_SECOND  # for which a game's last frame is held
 _PALETTE = "split[a][b];[a]palettegen=max_colors=128:stats_mode=single[p];[b][p]paletteuse=new=1:dither=none"
 ENCODERS = {
-    ".mp4": {"macro_block_size": 2, "quality": None, "output_params": ["-crf", "22", "-preset", "veryfast", "-movflags", "+faststart"]},
-    ".gif": {"macro_block_size": 1, "quality": None, "codec": "gif", "pix_fmt_out": "pal8", "output_params": ["-vf", _PALETTE]},
+    ".mp4": {
+        "macro_block_size": 2,
+        "quality": None,
+        "output_params": ["-crf", "22", "-preset", "veryfast", "-movflags", "+faststart"],
+    },
+    ".gif": {
+        "macro_block_size": 1,
+        "quality": None,
+        "codec": "gif",
+        "pix_fmt_out": "pal8",
+        "output_params": ["-vf", _PALETTE],
+    },
 }
 
 
@@ -42,7 +52,9 @@ def film(
     match, results = Match(game, players, games, options, seed, tables=1), list[str]()
     with tempfile.TemporaryDirectory(dir=out.parent) as scratch:
         partial = Path(scratch).resolve() / f"video{out.suffix.lower()}"
-        encoder = imageio_ffmpeg.write_frames(partial, (2 * width, height), fps=TICKS_PER_SECOND, ffmpeg_log_level="error", **ENCODERS[partial.suffix])
+        encoder = imageio_ffmpeg.write_frames(
+            partial, (2 * width, height), fps=TICKS_PER_SECOND, ffmpeg_log_level="error", **ENCODERS[partial.suffix]
+        )
         with closing(encoder):
             encoder.send(None)
             for picture in _pictures(match, names, size, results):
@@ -65,6 +77,10 @@ def _pictures(match: Match, names: tuple[str, str], size: tuple[int, int], resul
             outcome = tick.outcomes[0]
             results.append(f"{names[outcome]} won" if outcome < Outcome.DRAW else "a draw")
             for seat in range(2):
-                word, colour = ("DRAW", "white") if outcome >= Outcome.DRAW else (("DEFEAT", "#ff6655"), ("VICTORY", "gold"))[int(outcome == seat)]
+                word, colour = (
+                    ("DRAW", "white")
+                    if outcome >= Outcome.DRAW
+                    else (("DEFEAT", "#ff6655"), ("VICTORY", "gold"))[int(outcome == seat)]
+                )
                 pen.text(((seat + 0.5) * width, height / 3), word, colour, large, "mm", **outline)
         yield from [picture] * (RESULT_TICKS if len(ended) else 1)

@@ -12,7 +12,7 @@ from knockback.games.mind import FASTEST_REACTION, MOST_CLICKS, SLOWEST_REACTION
 from knockback.jit import compiled
 
 FIGHT_RANGE = 5.0
-STEP_IN_TICKS = 3  # it closes in this long before the opponent can be hurt again
+STEP_IN_TICKS = 4  # it closes in this long before the opponent can be hurt again
 
 
 class Footwork(NamedTuple):
@@ -35,19 +35,17 @@ def footwork(view: View, mind: Mind, seen: Sighting, feet: Vec, safer_side: int)
     if seen.sprint_spent and style.reset_ticks > 0 and mind.reset < -style.reaction:
         mind.reset = style.reset_ticks
     forward = 0 if mind.reset > 0 else 1
-    immune, own = seen.hurt - style.reaction, seen.own_hurt - style.reaction
-    if immune > style.space_ticks and own <= style.space_own:
+    steady = seen.own_hurt <= 1  # not reeling from a hit
+    if steady and seen.hurt - style.reaction > STEP_IN_TICKS:
         forward = -1 if distance < style.retreat else 0 if distance < style.spacing else forward
-    if distance < style.close:
-        forward = -1
 
     mind.side_ticks -= 1
     if mind.side_ticks <= 0:
         mind.side_ticks = int(style.strafe_ticks * uniform(mind.chance, 0.5, 1.5))
         mind.side = safer_side if happens(mind.chance, style.centring) else 2 * below(mind.chance, 2) - 1
-    left = mind.side if style.strafe_near < distance < style.strafe_range and style.strafe_lo <= own <= style.strafe_hi else 0
-    jump = own == style.jump_at and distance < style.jump_range
-    return Footwork(forward, left, jump or style.jumps > 0.0 and distance < FIGHT_RANGE and happens(mind.chance, style.jumps))
+    left = mind.side if steady and style.strafe_from < distance < style.strafe_to else 0
+    hop = style.jumps > 0.0 and distance < FIGHT_RANGE and happens(mind.chance, style.jumps)
+    return Footwork(forward, left, hop or style.leap_from < distance < style.leap_to)
 
 
 def random_melee_style(rng: np.random.Generator) -> Style:
@@ -69,8 +67,11 @@ def random_melee_style(rng: np.random.Generator) -> Style:
         reset_ticks=int(rng.choice([0, 1, 1, 2, 3])),
         spacing=spacing,
         retreat=sometimes(0.0, spacing),
-        strafe_range=sometimes(2.0, 8.0),
+        strafe_from=sometimes(0.0, 3.5),
+        strafe_to=sometimes(3.0, 8.0),
         strafe_ticks=rng.uniform(4.0, 30.0),
+        leap_from=rng.uniform(3.0, 8.0),
+        leap_to=sometimes(5.0, 12.0),
         jumps=sometimes(0.0, 0.5) ** 2,
         edge_margin=rng.uniform(0.0, 2.0),
         centring=rng.uniform(0.0, 1.0),

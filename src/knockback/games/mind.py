@@ -32,18 +32,11 @@ class Style(NamedTuple):
     reset_ticks: i8 = 0  # it lets go of forward this long to renew its sprint
     spacing: f32 = 0.0  # it does not press closer than this to an opponent who cannot be hurt yet
     retreat: f32 = 0.0  # and backs away from one who is closer than this
-    strafe_range: f32 = 0.0  # it strafes within this distance
+    strafe_from: f32 = 0.0  # it strafes between these distances
+    strafe_to: f32 = 0.0
     strafe_ticks: f32 = 12.0  # and keeps to a side for about this long
-    hold_clicks: i8 = 10
-    jump_at: i8 = -9
-    jump_range: f32 = 4.0
-    space_ticks: i8 = 1
-    space_own: i8 = 0
-    strafe_lo: i8 = -9
-    strafe_hi: i8 = 10
-    strafe_near: f32 = 0.0
-    aim_bias: f32 = 0.0
-    close: f32 = 0.0
+    leap_from: f32 = 0.0  # it sprint-jumps between these distances
+    leap_to: f32 = 0.0
     jumps: f32 = 0.0  # the chance each tick, in a fight
     edge_margin: f32 = 0.0  # it keeps this far from a drop
     centring: f32 = 0.0  # how often it picks the side that leads to safer ground
@@ -97,7 +90,10 @@ def guessed_position(seen: Sighting, style: Style) -> Vec:
 @compiled
 def aim_at(view: View, mind: Mind, point: Vec) -> tuple[float, float]:
     """The turn towards a point, with an error that wanders as a hand's does."""
-    style, offset = mind.style, sub(point, eyes_of(view.body))
+    style, offset = (
+        mind.style,
+        sub(point, add(eyes_of(view.body), Vec(view.body.velocity.x, 0.0, view.body.velocity.z))),
+    )
     fresh = style.aim_error * (1.0 - WOBBLE_KEPT * WOBBLE_KEPT) ** 0.5
     mind.yaw_error = mind.yaw_error * WOBBLE_KEPT + gaussian(mind.chance) * fresh
     mind.pitch_error = mind.pitch_error * WOBBLE_KEPT + gaussian(mind.chance) * fresh / 2

@@ -71,7 +71,9 @@ def observe_duel(view: View, ahead: Vec, state: DuelState) -> None:
     state.aim_yaw = clamp(bearing * (1 / AIM), -2.0, 2.0)
     state.aim_pitch = clamp(((EYE_HEIGHT - CHEST - offset.y) * inverse * DEGREES - body.pitch) * (1 / AIM), -2.0, 2.0)
     state.other_aim = clamp(wrapped(body.yaw + bearing + 180.0 - other.yaw) * (1 / AIM), -3.0, 3.0)
-    state.other_speed_left, state.other_speed_up, state.other_speed_ahead = _scaled_speed(in_frame(load(other.motion), ahead))
+    state.other_speed_left, state.other_speed_up, state.other_speed_ahead = _scaled_speed(
+        in_frame(load(other.motion), ahead)
+    )
     state.other_on_ground, state.other_sprinting = other.goal.on_ground, other.sprinting
     state.other_hurt, state.other_swing = other.hurt * (1 / HURT_TICKS), other.swing * (1 / SWING_TICKS)
 

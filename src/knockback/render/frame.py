@@ -85,7 +85,9 @@ def draw_crosshair(target: Target) -> None:
         for y in range(-7 * half, 7 * half):
             for x in range(-7 * half, 7 * half):
                 if -half <= x < half or -half <= y < half:
-                    index = (target.height // 2 + y) * target.width + min(max(target.width // 2 + x, 0), target.width - 1)
+                    index = (target.height // 2 + y) * target.width + min(
+                        max(target.width // 2 + x, 0), target.width - 1
+                    )
                     word = target.canvas[index]
                     dark = word != 0 and (word >> 8 & 255) * (word >> 24 & FULL_LIGHT) < 150 * FULL_LIGHT
                     target.canvas[index] = FULL_LIGHT << 24 | (0xF0F0F0 if dark else 0x404040)

@@ -67,7 +67,9 @@ def draw_solid(target: Target, camera: Camera, solid: Solid, margin: float, wrap
     """Draw a box, grown by `margin` texels. No side shrinks below a pixel, so that a distant player always shows."""
     size, (x, y, z) = solid.size, solid.axes
     least = 1.1 * dot(solid.centre, camera.ahead) / (camera.focal * length(x))
-    axes = Axes(_stretch(x, size.x, margin, least), _stretch(y, size.y, margin, least), _stretch(z, size.z, margin, least))
+    axes = Axes(
+        _stretch(x, size.x, margin, least), _stretch(y, size.y, margin, least), _stretch(z, size.z, margin, least)
+    )
     width, depth = int(size.x), int(size.z)
     starts = (0, depth + width, depth + width, depth, 2 * depth + width, depth)
     for side in range(target.first_quad, 6, target.quad_step):

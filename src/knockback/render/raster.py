@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from knockback.engine.geometry import Vec, add, cross, dot, scale, sub
-from knockback.jit import Array, compiled, compiled_apart, f32, u64
+from knockback.jit import Array, compiled, f32, u64
 
 TILE = 16  # texels a side
 MIP_STARTS = (0, 256, 320, 336, 340)

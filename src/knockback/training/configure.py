@@ -94,7 +94,9 @@ def _converted(table: Table) -> Settings:
 def _refuse_unknown(table: Table, kind: Any, prefix: str) -> None:
     fields = {field.name: field.type for field in dataclasses.fields(kind)}
     for name, value in table.items():
-        nested = [f"{group}.{name}" for group, inner in fields.items() if name in getattr(inner, "__dataclass_fields__", ())]
+        nested = [
+            f"{group}.{name}" for group, inner in fields.items() if name in getattr(inner, "__dataclass_fields__", ())
+        ]
         if name not in fields and nested:
             raise UserError(f"Unknown setting {name!r}. Did you mean {' or '.join(map(repr, nested))}?")
         require_known("setting", prefix + name, [prefix + field for field in fields])
@@ -113,7 +115,9 @@ def _check(settings: Settings, game: Game) -> None:
             if field.type == Schedule and min(points_of(getattr(values, field.name)).values) < 0:
                 raise UserError(f"The setting {group}.{field.name} must not be negative.")
     if ppo.horizon % ppo.sequence or ppo.minibatch % ppo.sequence:
-        raise UserError(f"ppo.sequence ({ppo.sequence}) must divide ppo.horizon ({ppo.horizon}) and ppo.minibatch ({ppo.minibatch}).")
+        raise UserError(
+            f"ppo.sequence ({ppo.sequence}) must divide ppo.horizon ({ppo.horizon}) and ppo.minibatch ({ppo.minibatch})."
+        )
     if settings.agent.memory and ppo.sequence == 1:
         raise UserError("An agent with memory needs ppo.sequence above 1 to learn to use it; try 16.")
     if league.mirror + league.sparring > 1:

@@ -50,7 +50,9 @@ class RunFolder:
         folder = cls(path)
         if path.is_file() or (path.is_dir() and any(not entry.name.startswith(".") for entry in path.iterdir())):
             advice = f"Go on with `knockback resume {path}`, or choose" if folder.manifest.exists() else "Choose"
-            raise UserError(f"{path} already holds {'a run' if folder.manifest.exists() else 'something'}. {advice} another --out.")
+            raise UserError(
+                f"{path} already holds {'a run' if folder.manifest.exists() else 'something'}. {advice} another --out."
+            )
         path.mkdir(parents=True, exist_ok=True)
         with folder.claimed():
             if folder.manifest.exists():
@@ -65,7 +67,9 @@ class RunFolder:
         try:
             lock.acquire()
         except Timeout:
-            raise UserError(f"Another process is training in {self.path}. Stop it first, or choose another folder.") from None
+            raise UserError(
+                f"Another process is training in {self.path}. Stop it first, or choose another folder."
+            ) from None
         try:
             yield
         finally:
@@ -76,11 +80,15 @@ class RunFolder:
 
     def read_manifest(self) -> Manifest:
         if not self.manifest.is_file():
-            raise UserError(f"{self.path} is not a run folder: it has no run.json. Give the folder that `train --out` wrote.")
+            raise UserError(
+                f"{self.path} is not a run folder: it has no run.json. Give the folder that `train --out` wrote."
+            )
         try:
             text = self.manifest.read_text(encoding="utf-8-sig")
             if (found := msgspec.json.decode(text, type=Stamp).format) != RUN_FORMAT:
-                raise UserError(f"{self.path} has run format {found}, and this Knockback reads {RUN_FORMAT}. Upgrade Knockback.")
+                raise UserError(
+                    f"{self.path} has run format {found}, and this Knockback reads {RUN_FORMAT}. Upgrade Knockback."
+                )
             return msgspec.json.decode(text, type=Manifest)
         except (msgspec.DecodeError, UnicodeDecodeError) as error:
             raise UserError(f"{self.manifest} is damaged: {error}.") from None

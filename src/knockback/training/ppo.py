@@ -41,7 +41,9 @@ class Learner(nn.Module):
     def update(self, rollout: Rollout, weights: Weights, generator: torch.Generator) -> dict[str, float]:
         ppo, parameters = self.ppo, list(self.parameters())
         self.optimiser.param_groups[0]["lr"] = weights.learning_rate
-        gains = advantages(rollout.rewards, rollout.values, rollout.following, rollout.ended, ppo.discount, ppo.gae_lambda)
+        gains = advantages(
+            rollout.rewards, rollout.values, rollout.following, rollout.ended, ppo.discount, ppo.gae_lambda
+        )
         targets = gains + rollout.values
         if ppo.value_steps:
             targets = short_returns(rollout.rewards, rollout.following, rollout.ended, ppo.discount, ppo.value_steps)
@@ -59,7 +61,8 @@ class Learner(nn.Module):
         return {
             **{name: torch.stack([log[name] for log in logs]).mean().item() for name in logs[0]},
             "first_kl": logs[0]["kl"].item(),  # 0, unless acting and learning see the games differently
-            "explained_variance": 1 - ((targets - rollout.values).var(correction=0) / (targets.var(correction=0) + 1e-8)).item(),
+            "explained_variance": 1
+            - ((targets - rollout.values).var(correction=0) / (targets.var(correction=0) + 1e-8)).item(),
         }
 
     def _minibatches(self, rollout: Rollout, generator: torch.Generator) -> Iterator[tuple[Tensor, Tensor]]:
@@ -86,7 +89,9 @@ class Learner(nn.Module):
             features, _ = self.network(rows_of(rollout.observations), rows_of(rollout.first).view_as(picked), memory)
         distribution, values = self.network.head(features)
 
-        change = distribution.log_likelihood(Sample(*map(columns_of, rollout.sample))) - rows_of(rollout.log_likelihoods)
+        change = distribution.log_likelihood(Sample(*map(columns_of, rollout.sample))) - rows_of(
+            rollout.log_likelihoods
+        )
         ratio, gain = change.clamp(max=20).exp(), rows_of(gains)
         gain = (gain - gain.mean()) / (gain.std(correction=0) + 1e-8)
         log = {
@@ -94,7 +99,11 @@ class Learner(nn.Module):
             "value_loss": nn.functional.mse_loss(values, rows_of(targets)),
             "entropy": distribution.mean_entropy(),
         }
-        loss = weights.policy * log["policy_loss"] + ppo.value_weight * log["value_loss"] - weights.entropy * log["entropy"]
+        loss = (
+            weights.policy * log["policy_loss"]
+            + ppo.value_weight * log["value_loss"]
+            - weights.entropy * log["entropy"]
+        )
         if self.state_head:
             log["state_loss"] = nn.functional.mse_loss(self.state_head(features.float()), rows_of(rollout.states))
             loss = loss + ppo.state_weight * log["state_loss"]

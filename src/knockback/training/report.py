@@ -32,10 +32,16 @@ def write_run_report(folder: RunFolder, tables: Sequence[Table] = (), video: str
     names = list(dict.fromkeys(name for row in history for name in row))
     charts = []
     for key, title in CHARTS.items():
-        curves = {name.removeprefix(key).replace("_", " "): _curve(history, name) for name in names if name == key or (key.endswith("/") and name.startswith(key))}
+        curves = {
+            name.removeprefix(key).replace("_", " "): _curve(history, name)
+            for name in names
+            if name == key or (key.endswith("/") and name.startswith(key))
+        }
         if curves:
             charts.append(Chart(title, curves, percent=key in ("win_rate/", "score/")))
-    opponents = "its own past selves" + (" and scripted partners of random style" if settings.league.sparring else " alone")
+    opponents = "its own past selves" + (
+        " and scripted partners of random style" if settings.league.sparring else " alone"
+    )
     summary = (
         f"The {settings.recipe} recipe on {settings.obs}, seed {settings.seed}: {last['steps']:,} steps in "
         f"{last['seconds'] / 60:.1f} minutes, against {opponents}. It never trained against the rated bots. "
@@ -45,7 +51,9 @@ def write_run_report(folder: RunFolder, tables: Sequence[Table] = (), video: str
         Table("Settings", ("Setting", "Value"), list(_flattened(dataclasses.asdict(settings)))),
         Table("Versions", ("Of", "Version"), list(manifest.versions.items())),
     ]
-    write_report(folder.report, f"{settings.game}: {folder.path.resolve().name}", summary, tables, charts, appendices, video)
+    write_report(
+        folder.report, f"{settings.game}: {folder.path.resolve().name}", summary, tables, charts, appendices, video
+    )
 
 
 def _curve(history: Sequence[Row], name: str) -> tuple[list[float], list[float]]:

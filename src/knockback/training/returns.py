@@ -11,7 +11,9 @@ import torch
 from torch import Tensor
 
 
-def advantages(rewards: Tensor, values: Tensor, following: Tensor, ended: Tensor, discount: float, blend: float) -> Tensor:
+def advantages(
+    rewards: Tensor, values: Tensor, following: Tensor, ended: Tensor, discount: float, blend: float
+) -> Tensor:
     """Generalised advantage estimates; `blend` is lambda."""
     result, carried = rewards + discount * following - values, discount * blend * ~ended
     for time in reversed(range(len(result) - 1)):

@@ -18,7 +18,9 @@ from knockback.training.settings import PPO
 
 class Diverged(FloatingPointError):
     def __init__(self, what: str) -> None:
-        super().__init__(f"Training stopped because {what}. The last good checkpoint is intact; try a lower learning rate.")
+        super().__init__(
+            f"Training stopped because {what}. The last good checkpoint is intact; try a lower learning rate."
+        )
 
 
 class Rollout(NamedTuple):
@@ -68,7 +70,9 @@ class Actor:
 class Collector:
     """The learner comes first among the actors. A teacher watches the learner's rows, and plays none."""
 
-    def __init__(self, simulation: Simulation, actors: list[Actor], teacher: Actor | None, autocast: torch.autocast) -> None:
+    def __init__(
+        self, simulation: Simulation, actors: list[Actor], teacher: Actor | None, autocast: torch.autocast
+    ) -> None:
         self.simulation, self.actors, self.teacher, self.autocast = simulation, actors, teacher, autocast
         self.rows = np.concatenate([actor.rows for actor in actors])
         self.hands = Hands(simulation.game, actors[0].network.card.design, len(self.rows))
@@ -97,13 +101,18 @@ class Collector:
             if ppo.state_weight:
                 record(time, states=torch.from_numpy(simulation.observe("state", learner.rows, {})))
             if self.teacher:
-                record(time, **self.teacher.think(self.teacher.observe(simulation), first[:count], self.autocast)[0]._asdict())
+                record(
+                    time,
+                    **self.teacher.think(self.teacher.observe(simulation), first[:count], self.autocast)[0]._asdict(),
+                )
 
             rewards, outcome = self._play(self.hands.intend(sample), first, terms)
             self.first = outcome != Outcome.PLAYING.value
             record(time, rewards=torch.from_numpy(rewards[learner.rows]), ended=torch.from_numpy(self.first[games]))
             if len(cut := np.flatnonzero(outcome[games] == Outcome.CUT_OFF.value)):
-                cut_values[time, cut] = learner.value(simulation, cut, torch.zeros(len(cut), dtype=torch.bool), self.autocast)
+                cut_values[time, cut] = learner.value(
+                    simulation, cut, torch.zeros(len(cut), dtype=torch.bool), self.autocast
+                )
             ended = finished(outcome)
             outcomes[ended, outcome[ended]] += 1
             ticks += int(simulation.tables.duels["tick"][ended].sum())
@@ -117,7 +126,9 @@ class Collector:
             memories=torch.stack(memories),
             sample=Sample(*(kept[name].movedim(0, -2).contiguous() for name in Sample._fields)),
             following=torch.where(kept["ended"], cut_values, torch.cat([kept["values"][1:], last[None]])),
-            taught=Distribution(*(kept[name].movedim(0, -2).contiguous() for name in Distribution._fields)) if self.teacher else None,
+            taught=Distribution(*(kept[name].movedim(0, -2).contiguous() for name in Distribution._fields))
+            if self.teacher
+            else None,
         )
         return rollout, Tally(outcomes, ticks, terms[learner.rows].sum(0))
 

@@ -46,15 +46,22 @@ def train(settings: Settings, out: Path, watcher: Watcher | None = None) -> Prog
     return resume(out, watcher=watcher)
 
 
-def resume(path: Path, minutes: float | None = None, steps: int | None = None, watcher: Watcher | None = None) -> Progress:
+def resume(
+    path: Path, minutes: float | None = None, steps: int | None = None, watcher: Watcher | None = None
+) -> Progress:
     """Go on with a run. `minutes` and `steps` give it that much more than it has had so far."""
     folder = RunFolder(path)
     manifest = folder.read_manifest()
     with folder.claimed():
         if minutes is not None or steps is not None:
-            so_far = read_tensors(folder.checkpoint, "checkpoint", Progress)[0] if folder.checkpoint.exists() else Progress()
+            so_far = (
+                read_tensors(folder.checkpoint, "checkpoint", Progress)[0] if folder.checkpoint.exists() else Progress()
+            )
             more = configure(manifest.settings.game, {"minutes": minutes, "steps": steps})  # checks them
-            budget = {"minutes": more.minutes and so_far.seconds / 60 + more.minutes, "steps": more.steps and so_far.steps + more.steps}
+            budget = {
+                "minutes": more.minutes and so_far.seconds / 60 + more.minutes,
+                "steps": more.steps and so_far.steps + more.steps,
+            }
             manifest = dataclasses.replace(manifest, settings=dataclasses.replace(manifest.settings, **budget))
             folder.write_manifest(manifest)
         return _Run(folder, manifest.settings, watcher or (lambda *_: None)).finish()
@@ -69,7 +76,8 @@ def _given_start(settings: Settings, game: Game) -> Network | None:
         return None
     given, network = load_network(settings.init, game)[0], new_network(settings, game)
     for name, theirs, ours in [("obs", given.card.obs, settings.obs)] + [
-        (f"agent.{name}", getattr(given.card.design, name), getattr(settings.agent, name)) for name in ("channels", "layers", "memory")
+        (f"agent.{name}", getattr(given.card.design, name), getattr(settings.agent, name))
+        for name in ("channels", "layers", "memory")
     ]:
         if theirs != ours:
             value = " ".join(map(str, theirs)) if isinstance(theirs, tuple) else theirs
@@ -87,7 +95,9 @@ class _Run:
         start = folder.path / "start.safetensors"
         network = load_network(start, self.game)[0] if settings.init else new_network(settings, self.game)
         folder.pool.mkdir(exist_ok=True)
-        self._recall = lru_cache(2 * settings.league.groups)(lambda past: load_network(folder.snapshot(past), self.game)[0])
+        self._recall = lru_cache(2 * settings.league.groups)(
+            lambda past: load_network(folder.snapshot(past), self.game)[0]
+        )
         self.trainer = Trainer(settings, self.game, network, self._keep, self._recall, teacher)
         self.trainer.progress.seconds = teacher_seconds
         if folder.checkpoint.exists():
@@ -123,7 +133,10 @@ class _Run:
             return progress
         folder.cut_history(progress.iteration)
         try:
-            with closing(SummaryWriter(str(folder.tensorboard), purge_step=progress.steps + 1)) as writer, self._gentle_interrupt():
+            with (
+                closing(SummaryWriter(str(folder.tensorboard), purge_step=progress.steps + 1)) as writer,
+                self._gentle_interrupt(),
+            ):
                 while not progress.is_done(self.settings) and not self._interrupted:
                     self._iterate(writer)
         finally:

@@ -53,8 +53,12 @@ class Trainer:
         self.simulation = Simulation(game, settings.ppo.games, options_of(settings))
         self.lineup = lineup = line_up(settings.ppo.games, settings.league)
         actors = [Actor(network, lineup.learner), *(Actor(copy.deepcopy(network), rows) for rows in lineup.pasts)]
-        self.collector = Collector(self.simulation, actors, teacher and Actor(teacher, lineup.learner), self.learner.autocast)
+        self.collector = Collector(
+            self.simulation, actors, teacher and Actor(teacher, lineup.learner), self.learner.autocast
+        )
         self.start_games()
+        self.simulation.compile()  # neither this nor the renderer's compiling counts against the run's minutes
+        actors[0].observe(self.simulation, slice(1))
 
     def start_games(self) -> None:
         self._set_stage()
@@ -77,14 +81,23 @@ class Trainer:
         schedules = ppo.learning_rate, ppo.policy_weight, ppo.entropy_weight, settings.teacher.weight
         weights = Weights(*(value_at(schedule, progress.moment(settings)) for schedule in schedules))
         log |= {"learning_rate": weights.learning_rate, **self.learner.update(rollout, weights, generator)}
-        self.network.card = dataclasses.replace(self.network.card, steps=self.network.card.steps + rollout.rewards.numel())
+        self.network.card = dataclasses.replace(
+            self.network.card, steps=self.network.card.steps + rollout.rewards.numel()
+        )
         return rollout.rewards.numel(), log
 
     def _set_stage(self) -> None:
-        moment, curriculum, conditions = self.progress.moment(self.settings), self.settings.curriculum, self.simulation.conditions
+        moment, curriculum, conditions = (
+            self.progress.moment(self.settings),
+            self.settings.curriculum,
+            self.simulation.conditions,
+        )
         self.simulation.set_weights({name: value_at(weight, moment) for name, weight in self.settings.rewards.items()})
         conditions.maps_open = np.clip(int(value_at(curriculum.maps, moment) + 1e-9), 1, len(self.simulation.arenas))
-        conditions.scatter, conditions.spread = value_at(curriculum.scatter, moment), min(value_at(curriculum.spread, moment), 1)
+        conditions.scatter, conditions.spread = (
+            value_at(curriculum.scatter, moment),
+            min(value_at(curriculum.spread, moment), 1),
+        )
         conditions.shoves = curriculum.shoves
 
     def _choose_opponents(self, rng: np.random.Generator) -> None:
@@ -108,7 +121,9 @@ class Trainer:
 
     def _count(self, tally: Tally, steps: int) -> dict[str, float]:
         """Tell the pool how its members did, and sum up the games that ended."""
-        log = {f"term/{name}": float(total) / steps for name, total in zip(self.game.term_names, tally.terms, strict=True)}
+        log = {
+            f"term/{name}": float(total) / steps for name, total in zip(self.game.term_names, tally.terms, strict=True)
+        }
         for past, rows in zip(self.progress.opponents, self.lineup.pasts, strict=True):
             points, games = _points(tally, rows)
             self.progress.pool.record(past, games - points, games)

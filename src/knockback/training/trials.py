@@ -23,7 +23,10 @@ def dethrones(challenger: Network, holder: Network, settings: Settings, game: Ga
     if settings.league.sparring:
         rng = np.random.default_rng(seed)
         panel = [game.sparring_style(rng) for _ in range(PANEL)]
-        new, old = (play_match(game, Agent(network, game), panel, games, options, seed).points for network in (challenger, holder))
+        new, old = (
+            play_match(game, Agent(network, game), panel, games, options, seed).points
+            for network in (challenger, holder)
+        )
         lead += 2 * (new - old)
     return lead >= 0
 
@@ -32,7 +35,11 @@ def measure(network: Network, settings: Settings, game: Game, seed: int) -> dict
     """Win rates against the rated bots, at the usual ping."""
     options = dataclasses.replace(_options(settings), ping=Options.ping, ping_spread=0.0, jitter=0.0)
     games = settings.trials.rated_games
-    return {f"win_rate/{bot}": play_match(game, Agent(network, game), bot, games, options, seed).win_rate for bot in RATED_BOTS if games}
+    return {
+        f"win_rate/{bot}": play_match(game, Agent(network, game), bot, games, options, seed).win_rate
+        for bot in RATED_BOTS
+        if games
+    }
 
 
 def _options(settings: Settings) -> Options:

@@ -17,11 +17,13 @@ COAST_TICKS = 5.0  # its velocity times this is about how far a player slides
 STYLES = {
     "novice": Style(reaction=6, aim_error=6.0, turn=15.0, clicks=6.0, tracking=0.5, lead=0.3, edge_margin=0.5),
     "skilled": Style(
-        reaction=4, aim_error=4.0, turn=25.0, clicks=9.0, tracking=0.7, lead=0.6, click_range=4.5, reset_ticks=2, edge_margin=1.0
+        reaction=4, aim_error=4.0, turn=25.0, clicks=9.0, tracking=0.7, lead=0.6, click_range=5.0, reset_ticks=2,
+        edge_margin=1.0,
     ),
     "expert": Style(
-        reaction=3, aim_error=2.0, turn=35.0, clicks=12.0, tracking=0.9, lead=0.9, click_range=4.5, reset_ticks=1,
-        spacing=3.0, strafe_range=5.0, edge_margin=1.0, centring=0.8,
+        reaction=3, aim_error=2.0, turn=35.0, clicks=12.0, tracking=0.88, lead=0.9, click_range=5.4, reset_ticks=1,
+        spacing=3.4, retreat=1.7, strafe_from=2.8, strafe_to=4.5, strafe_ticks=16.0, leap_from=6.3, leap_to=8.8,
+        edge_margin=1.05, centring=0.9,
     ),
 }  # fmt: skip
 
@@ -32,14 +34,13 @@ def play(view: View, world: World, mind: Mind) -> Action:
     seen = notice(view, mind)
     other = guessed_position(seen, style)
     yaw, pitch = aim_at(view, mind, nearest_spot(view, other))
-    yaw += style.aim_bias * mind.side
     centre = in_frame(sub(load(world.site.chart.centre), feet), heading(view.body.yaw + yaw))
     forward, left, jump = footwork(view, mind, seen, other, 1 if centre.x > 0.0 else -1)
     # A bot that has been hit, and does not know it yet, cannot act on the speed that the hit gave it.
     drift = velocity_of(view.body) if view.hurt <= seen.own_hurt else Vec(0.0, 0.0, 0.0)
     if clearance_at(world, add(feet, scale(drift, COAST_TICKS))) < style.edge_margin:
         forward, left, jump = _key_towards(centre.z, centre), _key_towards(centre.x, centre), False
-    click = may_click(mind, flat_length(sub(other, feet)) < style.click_range and seen.hurt - style.reaction <= style.hold_clicks)
+    click = may_click(mind, flat_length(sub(other, feet)) < style.click_range)
     return Action(forward, left, ATTACK if click else NO_CLICK, int(style.sprint), int(jump), yaw, pitch, 0)
 
 

@@ -41,11 +41,17 @@ def survey_platform(arena: Arena, chart: Any) -> None:
 
     def distance_to(mask: Array) -> Array:
         middles = np.argwhere(mask) + corner + 0.5
-        across, along = (np.maximum(abs(s[:, None] - m) - 0.5, 0) ** 2 for s, m in zip((xs, zs), middles.T, strict=True))
+        across, along = (
+            np.maximum(abs(s[:, None] - m) - 0.5, 0) ** 2 for s, m in zip((xs, zs), middles.T, strict=True)
+        )
         return np.sqrt((across[:, None].astype(f32) + along.astype(f32)).min(axis=2))
 
-    inside = platform[np.ix_(*(np.clip(s - c, 0, n - 1).astype(int) for s, c, n in zip((xs, zs), corner, floor.shape, strict=True)))]
-    clearance = np.where(inside, distance_to(_widened(platform) & ~platform), -distance_to(platform & _widened(~platform)))
+    inside = platform[
+        np.ix_(*(np.clip(s - c, 0, n - 1).astype(int) for s, c, n in zip((xs, zs), corner, floor.shape, strict=True)))
+    ]
+    clearance = np.where(
+        inside, distance_to(_widened(platform) & ~platform), -distance_to(platform & _widened(~platform))
+    )
     chart["centre"], chart["radius"], chart["density"] = (centre[0], spawn[1], centre[1]), clearance.max(), density
     chart["clearance"] = np.rint(clearance.ravel() * UNITS).clip(-127, 127)
 
