@@ -1,0 +1,1 @@
+"""Arenas from the files that Minecraft and its editors write."""
