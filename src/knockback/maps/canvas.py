@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from knockback.maps.arena import Arena, EmblemSpot, Point, Sky
-from knockback.maps.materials import Grid, Material
+from knockback.maps.materials import Grid, Material, states_of
 
 Cell = tuple[int, int, int]
 Shape = Callable[[Grid, Grid, Grid], NDArray[np.bool_]]
@@ -36,6 +36,11 @@ class Canvas:
         far_z = z + self.blocks.shape[2] - 1
         return Canvas(np.rot90(self.blocks, axes=(0, 2)), (-far_z, y, x)).turned(quarters - 1)
 
+    def about(self, cell: Cell) -> "Canvas":
+        """A view of the same blocks in which `cell` is (0, 0, 0)."""
+        x, y, z = np.subtract(self.origin, cell).tolist()
+        return Canvas(self.blocks, (x, y, z))
+
     def sides(self) -> list["Canvas"]:
         return [self.turned(quarters) for quarters in range(4)]
 
@@ -52,7 +57,7 @@ class Canvas:
             return
         window = tuple(slice(span[0] - at, span[-1] - at + 1) for span, at in zip(spans, self.origin, strict=True))
         x, y, z = np.ix_(*spans)
-        states = material(x, y, z) if callable(material) else material
+        states = states_of(material, x, y, z)
         np.copyto(self.blocks[window], states, casting="unsafe", where=shape(x, y, z) if shape else True)
 
     def pillar(self, base: Cell, radius: int, height: int, material: Material) -> None:
@@ -83,5 +88,8 @@ class Canvas:
         void_y: float,
         emblem_spots: tuple[EmblemSpot, ...],
         sky: Sky,
+        goals: tuple[Point, ...] = (),
     ) -> Arena:
-        return Arena(name, self.blocks.copy(), self.origin, spawns, void_y, emblem_spots, sky)
+        return Arena(
+            name, self.blocks.copy(), self.origin, spawns, void_y, emblem_spots=emblem_spots, sky=sky, goals=goals
+        )

@@ -6,7 +6,7 @@ import numpy as np
 
 from knockback.engine.blocks import AIR, Dye, block
 from knockback.maps.canvas import Canvas, Cell
-from knockback.maps.materials import Material, Wood, clay, strata, wool
+from knockback.maps.materials import Material, Theme, Wood, clay, strata, wool
 
 
 def plateau(canvas: Canvas, low: Cell, high: Cell, rock: Material, cap: Material, depth: int = 1) -> None:
@@ -79,6 +79,29 @@ def palm(canvas: Canvas, base: Cell, height: int) -> None:
             canvas.put((x + reach * dx, top - 1, z + reach * dz), fronds)
 
 
+def mushroom(canvas: Canvas, base: Cell, height: int, cap: Material) -> None:
+    x, y, z = base
+    canvas.pillar(base, 0, height, block("quartz_block"))
+    for dx, dz in (3, 2), (2, 3):
+        canvas.box((x - dx, y + height, z - dz), (x + dx, y + height + 1, z + dz), cap)
+    canvas.pillar((x, y + height + 2, z), 1, 1, cap)
+
+
+def native_tree(canvas: Canvas, base: Cell, height: int, theme: Theme) -> None:
+    """The theme's own kind of tree, with at least `height` blocks of head room."""
+    x, y, z = base
+    canvas.pillar(base, 0, height, theme.wood.log)
+    match theme.tree:
+        case "broad":
+            tree(canvas, base, height, theme.wood, theme.foliage)
+        case "conifer":
+            conifer(canvas, (x, y + height - 2, z), 2 + height % 2)
+        case "palm":
+            palm(canvas, base, height + 2)
+        case "mushroom":
+            mushroom(canvas, base, height, theme.foliage)
+
+
 def tower(canvas: Canvas, base: Cell, radius: int, height: int, wall: Material, window: int) -> None:
     """A square keep with a window in each side and an overhanging, battlemented top."""
     x, y, z = base
@@ -107,11 +130,11 @@ def house(canvas: Canvas, base: Cell, wall: Material, post: int, roof: Material)
     canvas.put((x - 3, y + 4, z), block("glowstone"))
 
 
-def windmill(canvas: Canvas, base: Cell, height: int) -> None:
+def windmill(canvas: Canvas, base: Cell, height: int, wall: int | None = None) -> None:
     """A mill with its sails towards -x."""
     x, y, z = base
     hub, timber, cloth = y + height - 2, Wood.SPRUCE.planks, wool(Dye.WHITE)
-    canvas.pillar(base, 2, height, strata(timber, *[clay(Dye.RED)] * 3))
+    canvas.pillar(base, 2, height, strata(timber, *[wall or clay(Dye.RED)] * 3))
     spire(canvas, (x, y + height, z), 3, 1, timber)
     canvas.put((x - 3, hub, z), timber)
     for dy, dz in (1, 0), (0, 1), (-1, 0), (0, -1):

@@ -1,0 +1,1 @@
+"""The Bridge: cross to the other island and jump into its goal."""

@@ -1,0 +1,1 @@
+"""Classic Duels: sword, bow and rod, on open ground with cover."""
