@@ -14,7 +14,7 @@ from knockback.games.classic import maps as classic
 from knockback.maps.materials import clay
 
 
-@pytest.fixture(scope="module", params=[*range(len(classic.NAMES)), 47, 73, 2**40], ids="classic-{}".format)
+@pytest.fixture(scope="module", params=[*range(len(classic.NAMES)), 47, 73, 95, 2**40], ids="classic-{}".format)
 def field(request):
     return classic.build_map(request.param)
 

@@ -41,6 +41,7 @@ NAMES: tuple[str, ...] = tuple(layout.__name__ for layout, _ in DESIGNS)
 
 BOTTOM, TOP, VOID_Y = 61, 100, 40.0
 RIM, RIM_SPAN = 4, 8  # its thickness, and the length of each stretch of one height
+PLAZA = 6  # half the width of the open square in the centre
 SPAWN_X = 35
 SPAWNS = (((0.5 - SPAWN_X, float(GROUND), -0.5), (SPAWN_X - 0.5, float(GROUND), 0.5)),)
 EMBLEM_SPOTS = (
@@ -75,8 +76,8 @@ def _shape(layout: Layout, rng: np.random.Generator) -> tuple[Terrain, Mask]:
     while True:
         land = Terrain(rng)
         layout(land)
-        land.level(box(0, 0, 6, 6) | pads, 0, Finish.TRIM)
-        land.paint(box(0, 0, 5, 5) | box(SPAWN_X, 0, 2, 2), Finish.WALL)
+        land.level(box(0, 0, PLAZA, PLAZA) | pads, 0, Finish.TRIM)
+        land.paint(box(0, 0, PLAZA - 1, PLAZA - 1) | box(SPAWN_X, 0, 2, 2), Finish.WALL)
         land.paint(box(0, 0, 1, 1), Finish.LIGHT)
         walkable = land.settle()
         if walkable[pads].all() and not land.height[pads].any():
@@ -111,7 +112,7 @@ def _build_props(canvas: Canvas, land: Terrain, walkable: Mask, theme: Theme) ->
     free = walkable & (land.finish == Finish.TURF) & (land.height > POND)
     leaps = leap_heights(land.height, walkable)
     for prop, x, z, quarters in land.sites:
-        if x <= prop.spread or max(x, abs(z)) + prop.spread >= HALF:
+        if x <= prop.spread or not PLAZA + prop.spread <= max(x, abs(z)) < HALF - prop.spread:
             continue
         plot, floor = window(x, z, prop.foot + 1), int(land.height[x + HALF, z + HALF])
         level = free[plot].all() and (land.height[plot] == floor).all()
