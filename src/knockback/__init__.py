@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 __all__ = ["Batch", "UserError", "load_agent", "make_vec", "parallel_env", "state_fields"]
 
-for _game in ("sumo",):
+for _game in ("sumo", "classic", "bridge"):
     gymnasium.register(
         f"knockback/{_game.title()}-v0",
         entry_point="knockback.api:make_single",

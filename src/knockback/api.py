@@ -50,11 +50,11 @@ def make_vec(
     return BatchedEnv(batch, render_mode, autoreset_mode)
 
 
-def load_agent(source: str | PathLike[str]) -> Policy:
-    """Open an agent file, or the best agent of a run folder."""
+def load_agent(source: str | PathLike[str], game: str | Game | None = None) -> Policy:
+    """Open an agent file, or the best agent of a run folder. A game that is not built in must be named."""
     from knockback.agents.files import load_agent
 
-    return load_agent(source)
+    return load_agent(source, None if game is None else find_game(game))
 
 
 def state_fields(game: str | Game) -> tuple[str, ...]:

@@ -3,6 +3,8 @@
 import pkgutil
 import re
 import sys
+import traceback
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -19,5 +21,41 @@ def resolve(reference: str) -> Any:
         sys.path.append(str(Path.cwd()))
     try:
         return pkgutil.resolve_name(reference)
-    except (ImportError, AttributeError, ValueError) as error:
-        raise UserError(f"Cannot load {reference}: {error}. Write it as module:attribute, without .py.") from None
+    except SyntaxError as error:
+        raise UserError(f"{error.filename}, line {error.lineno}: {error.msg}.") from None
+    except Exception as error:
+        frames = traceback.extract_tb(error.__traceback__)
+        modules = [frame for frame in frames if frame.name == "<module>"]
+        if not modules:
+            raise UserError(f"Cannot load {reference}: {error}. Write it as module:attribute, without .py.") from None
+        raise _mistake(error, {modules[0].filename}) or error from None
+
+
+class Blame:
+    """A context in which an error that comes from a user's file becomes one line that points there."""
+
+    def __init__(self, sources: Iterable[Path]) -> None:
+        self._files = {str(source) for source in sources if not source.is_relative_to(Path(__file__).parent)}
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, error: BaseException | None, trace: object) -> None:
+        if isinstance(error, Exception) and (mistake := _mistake(error, self._files)):
+            raise mistake from None
+
+
+def _mistake(error: Exception, files: set[str]) -> UserError | None:
+    """An error of plain Python has the user's line in its traceback, and one of Numba's has it in its text."""
+    text = re.sub(r"\x1b\[[0-9;]*m", "", str(error))
+    if any(text.startswith(f"{file}, line") for file in files):
+        return UserError(text)
+    frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename in files]
+    if frames:
+        return UserError(f"{frames[-1].filename}, line {frames[-1].lineno}: {text if isinstance(error, UserError) else repr(error)}")
+    for place in re.finditer(r'File "(.+?)", line (\d+)', text):
+        if str(Path(place[1]).resolve()) in {str(Path(file).resolve()) for file in files}:
+            cause = re.split(r"Failed in nopython mode pipeline.*\n", text[: place.start()])[-1].strip().split("\n")[0]
+            cause = re.sub(r" of type Record\(.*", "", cause)[:300]
+            return UserError(f"{Path(place[1]).resolve()}, line {place[2]}: this does not compile. {cause}")
+    return None

@@ -10,10 +10,11 @@ from collections.abc import Callable, Iterable
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, TypeVar, cast, get_args, get_origin
+from weakref import WeakSet
 
 import numba
 import numpy as np
-from numba.extending import register_jitable
+from numba.extending import overload, register_jitable
 
 from knockback.linking import LinkOnly
 
@@ -22,8 +23,8 @@ Array = np.ndarray[Any, Any]
 
 # Each name is both an annotation and a cast. A type checker sees the Python type that the value acts as.
 if TYPE_CHECKING:
-    f32 = f64 = float
-    i8 = i16 = i32 = u8 = u16 = u32 = u64 = int
+    from builtins import float as f32, float as f64  # noqa: I001
+    from builtins import int as i8, int as i16, int as i32, int as u8, int as u16, int as u32, int as u64
 else:
     f32, f64 = np.float32, np.float64
     i8, i16, i32 = np.int8, np.int16, np.int32
@@ -35,24 +36,52 @@ _LOOSE = {"arcp", "contract", "nsz", "reassoc"}
 _HELPER = {**_OPTIONS, "pipeline_class": LinkOnly}
 
 
+_registered: WeakSet[Callable[..., Any]] = WeakSet()
+
+
+def _register(function: Function, **options: Any) -> Function:
+    _registered.add(function)
+    return cast(Function, register_jitable(**options, **_HELPER)(function))
+
+
+def is_compiled(function: Any) -> bool:
+    return callable(function) and function in _registered
+
+
 def compiled(function: Function) -> Function:
     """Compile a function into each of its callers."""
-    return cast(Function, register_jitable(forceinline=True, **_HELPER)(function))
+    return _register(function, forceinline=True)
 
 
 def compiled_apart(function: Function) -> Function:
     """Compile a large or rarely needed function once, which keeps its callers small and quick to compile."""
-    return cast(Function, register_jitable(forceinline=False, **_HELPER)(function))
+    return _register(function, forceinline=False)
 
 
 def compiled_loosely(function: Function) -> Function:
     """Like `compiled`, but the compiler may reorder its arithmetic and that of all it calls. Never for physics."""
-    return cast(Function, register_jitable(forceinline=True, fastmath=_LOOSE, **_HELPER)(function))
+    return _register(function, forceinline=True, fastmath=_LOOSE)
+
+
+def compiled_if(field: str, otherwise: Any) -> Callable[[Function], Function]:
+    """Like `compiled`, but where the first argument is a record without `field`, a call just gives `otherwise`."""
+
+    def skip(*arguments: Any) -> Any:
+        return otherwise
+
+    def decorate(function: Function) -> Function:
+        @overload(function, jit_options={"forceinline": True, **_HELPER}, strict=False, target="generic")
+        def choose(*arguments: Any) -> Callable[..., Any]:
+            return function if field in arguments[0].fields else skip
+
+        return function
+
+    return decorate
 
 
 def pasted(function: Function) -> Function:
     """Paste a function's body into its callers: the only way in which Numba can return a tuple that holds records."""
-    return cast(Function, register_jitable(inline="always", **_HELPER)(function))
+    return _register(function, inline="always")
 
 
 def kernel(function: Function, sources: Iterable[Path] = (), variant: str = "", fast_math: bool = False) -> Function:

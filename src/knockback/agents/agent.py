@@ -65,5 +65,5 @@ class Agent:
             raise UserError(
                 f"`first` has shape {first.shape}, but needs one value for each of {len(observations)} games."
             )
-        inputs = np.require(observations, np.uint8 if self.obs == "pixels" else np.float32, "CW")
+        inputs = np.require(observations, np.uint8 if self.obs == "pixels" else np.float32, ("C", "W"))
         return torch.from_numpy(inputs), torch.from_numpy(first.copy())

@@ -15,7 +15,7 @@ from knockback.agents.design import Card
 from knockback.agents.network import Network
 from knockback.errors import UserError
 from knockback.games.game import Game
-from knockback.games.registry import find_game
+from knockback.games.registry import stored_game
 from knockback.storage import write_whole
 
 VERSIONS = {"agent": 1, "checkpoint": 1}
@@ -63,7 +63,7 @@ def load_network(source: str | PathLike[str], game: Game | None = None) -> tuple
     card, weights = read_tensors(path / BEST_AGENT if path.is_dir() else path, "agent", Card)
     if game is not None and card.game != game.name:
         raise UserError(f"{source} plays {card.game}, not {game.name}.")
-    game = game or find_game(card.game)
+    game = game or stored_game(card.game, source, "Name the game yourself: load_agent(path, game='module:attribute').")
     if card.obs == "state" and card.state_fields != game.state_fields:
         raise UserError(f"{source} was trained on other state fields than those of {game.name} version {game.version}.")
     with torch.random.fork_rng(devices=()):

@@ -13,6 +13,7 @@ COMMANDS = {
     "eval": "Play many games between two agents and print the score",
     "watch": "Film games between two agents",
     "rank": "Rate several agents in a round robin",
+    "map": "Import an arena from a world or schematic, list maps, or draw one",
     "verify": "Replay recorded movement and print the worst error",
     "bench": "Measure speed on this machine, beside the peers that are installed",
 }

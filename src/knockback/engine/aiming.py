@@ -20,6 +20,24 @@ class BlockHit(NamedTuple):
     beyond: Cell  # the cell in front of the face that was hit
 
 
+class Crosshair(NamedTuple):
+    on_body: bool
+    block: BlockHit  # none if a body is in the way
+
+
+@compiled
+def nothing_aimed_at() -> Crosshair:
+    return Crosshair(False, BlockHit(math.inf, Cell(0, 0, 0), Cell(0, 0, 0)))
+
+
+@compiled
+def aimed_at(world: World, eyes: Vec, direction: Vec, other_feet: Vec) -> Crosshair:
+    """A body beyond the reach of an attack still hides the blocks behind it."""
+    to_body = body_distance(other_feet, eyes, direction)
+    block = trace_blocks(world, eyes, direction, min(to_body, BLOCK_REACH))
+    return Crosshair(to_body <= ATTACK_REACH and to_body < block.distance, block)
+
+
 @compiled
 def body_distance(feet: Vec, eyes: Vec, direction: Vec) -> float:
     """How far the crosshair's ray runs before it enters the player who stands at `feet`; infinity for a miss."""

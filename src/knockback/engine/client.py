@@ -1,10 +1,11 @@
 """The client half: it moves its own player, aims, and reports to the server."""
 
-from knockback.engine.action import ATTACK, MAX_TURN, Action
-from knockback.engine.aiming import ATTACK_REACH, BLOCK_REACH, body_distance, trace_blocks
+from knockback.engine.action import ATTACK, MAX_TURN, NO_CLICK, Action
+from knockback.engine.aiming import BLOCK_REACH, Crosshair, aimed_at, nothing_aimed_at
 from knockback.engine.angles import direction_of
 from knockback.engine.body import eyes_of, place, position_of, set_velocity
-from knockback.engine.geometry import Vec, clamp, dot, load, store, sub
+from knockback.engine.geometry import clamp, dot, load, store, sub
+from knockback.engine.hand import apply_status, bow_zoom, has_knockback, holds_on_block, is_busy, is_hungry, is_using, stop_at_border, use_items
 from knockback.engine.knockback import stop_sprint
 from knockback.engine.movement import Keys, walk
 from knockback.engine.packets import Report, Update, velocity_in
@@ -38,6 +39,7 @@ def apply_update(view: View, update: Update) -> None:
     view.other.swing = restarted_swing(view.other.swing) if other.swung else view.other.swing
     view.other.hurt = HURT_TICKS if other.hurt else view.other.hurt
     view.other.sprinting = update.other_sprinting
+    apply_status(view, update)
 
 
 @compiled
@@ -50,8 +52,12 @@ def handle_mouse(view: View, world: World, action: Action, report: Report) -> No
 
     view.miss_cooldown = max(view.miss_cooldown - 1, 0) if action.click == ATTACK else 0
     report.swung = report.attacked = False
-    if action.click == ATTACK and view.miss_cooldown == 0:
-        _attack(view, world, direction_of(aimed_yaw, body.pitch), report)
+    busy, crosshair = is_busy(view, action, report), nothing_aimed_at()
+    if action.click != NO_CLICK and view.miss_cooldown == 0 and not busy:
+        crosshair = aimed_at(world, eyes_of(body), direction_of(aimed_yaw, body.pitch), load(view.other.position))
+        if action.click == ATTACK and not holds_on_block(view, crosshair):
+            _attack(view, world, crosshair, report)
+    use_items(view, world, action.click, crosshair, busy, report)
 
 
 @compiled
@@ -59,24 +65,21 @@ def handle_keys(view: View, world: World, action: Action, report: Report) -> Non
     """The second half of a tick, which leaves the report ready to send."""
     body = view.body
     ease(view.other)
-    walk(body, world, Keys(action.forward, action.left, action.jump != 0, action.sprint != 0, False), False, False)
-    view.zoom += ((SPRINT_ZOOM if body.sprinting else 1.0) - view.zoom) / 2
+    walk(body, world, Keys(action.forward, action.left, action.jump != 0, action.sprint != 0, False), is_using(view), is_hungry(view))
+    stop_at_border(view, world)
+    view.zoom += ((SPRINT_ZOOM if body.sprinting else 1.0) * bow_zoom(view) - view.zoom) / 2
     view.hurt, view.swing = max(view.hurt - 1, 0), max(view.swing - 1, 0)
     view.tick += 1
     _report_movement(view, report)
 
 
 @compiled
-def _attack(view: View, world: World, direction: Vec, report: Report) -> None:
-    eyes = eyes_of(view.body)
-    to_body = body_distance(load(view.other.position), eyes, direction)
-    to_block = trace_blocks(world, eyes, direction, min(to_body, BLOCK_REACH)).distance
-    report.swung, view.swing = True, restarted_swing(view.swing)
-    if to_body <= ATTACK_REACH and to_body < to_block:
-        report.attacked = True
-        if view.body.sprinting:  # even against an immune target
+def _attack(view: View, world: World, crosshair: Crosshair, report: Report) -> None:
+    report.swung, report.attacked, view.swing = True, crosshair.on_body, restarted_swing(view.swing)
+    if crosshair.on_body:
+        if view.body.sprinting or has_knockback(view, world):  # even against an immune target
             stop_sprint(view.body)
-    elif to_block > BLOCK_REACH:
+    elif crosshair.block.distance > BLOCK_REACH:
         view.miss_cooldown = MISS_COOLDOWN
 
 

@@ -4,6 +4,7 @@ from knockback.engine.aiming import line_is_clear
 from knockback.engine.body import eyes_of, position_of, set_velocity, velocity_of
 from knockback.engine.chance import Stream
 from knockback.engine.geometry import length, sub
+from knockback.engine.health import BLOW, credit_melee, knockback_level, melee_damage, wound
 from knockback.engine.knockback import Knockback, add_bonus, knock_back
 from knockback.engine.packets import pack_velocity
 from knockback.engine.player import Player
@@ -26,18 +27,26 @@ def shrugs_off(victim: Player, damage: float) -> bool:
 
 
 @compiled
-def strike(victim: Player, damage: float) -> bool:
-    """Land a hit that is not shrugged off, and say whether it was fresh."""
+def strike(victim: Player, world: World, damage: float, cause: int, chance: Stream) -> tuple[bool, float]:
+    """Land a hit that is not shrugged off. Returns whether it was fresh, and the health that it took."""
     fresh = not is_immune(victim)
+    lost = wound(victim, world, damage if fresh else damage - victim.last_damage, cause, chance)
     if fresh:
         victim.immunity, victim.news.hurt = IMMUNITY_TICKS, True
     victim.last_damage = damage
-    return fresh
+    return fresh, lost
+
+
+@compiled
+def push_now(victim: Player) -> None:
+    """Send the shadow velocity to the victim's client, where it replaces the real one."""
+    victim.news.pushed = True
+    pack_velocity(victim.push, velocity_of(victim.body))
 
 
 @compiled
 def melee(attacker: Player, victim: Player, world: World, strength: Knockback, chance: Stream) -> None:
-    damage = 0.0
+    damage = melee_damage(attacker, world)
     if not shrugs_off(victim, damage):
         _land_melee(attacker, victim, world, damage, strength, chance)
 
@@ -52,14 +61,15 @@ def _land_melee(
     if distance >= BLIND_REACH and not line_is_clear(world, eyes_of(attacker.body), eyes_of(victim.body)):
         return
     shadow = velocity_of(victim.body)
-    fresh = strike(victim, damage)
+    fresh, dealt = strike(victim, world, damage, BLOW, chance)
+    credit_melee(attacker, dealt)
     if fresh:
         knock_back(victim.body, position_of(attacker.body), strength, chance)
-    if attacker.body.sprinting:
-        add_bonus(victim.body, attacker.body, 1, strength)
-        attacker.news.sprint_ended = True
+    levels = knockback_level(attacker, world) + int(attacker.body.sprinting)
+    if levels > 0:
+        attacker.news.sprint_ended |= attacker.body.sprinting
+        add_bonus(victim.body, attacker.body, levels, strength)
     if fresh:
         attacker.news.hits += 1
-        victim.news.pushed = True
-        pack_velocity(victim.push, velocity_of(victim.body))
+        push_now(victim)
         set_velocity(victim.body, shadow)

@@ -9,6 +9,11 @@ from knockback.engine.body import place, position_of, velocity_of
 from knockback.engine.chance import Stream, below, next_word, uniform
 from knockback.engine.client import apply_update, handle_keys, handle_mouse
 from knockback.engine.geometry import Vec, load, store, sub
+from knockback.engine.gear import armed
+from knockback.engine.hand import lay_edits, lift_edits
+from knockback.engine.health import equip
+from knockback.engine.life import clear_deeds, describe, write_status
+from knockback.engine.missiles import fly_missiles
 from knockback.engine.knockback import Knockback
 from knockback.engine.link import TICK_MS, Link, delay, next_report_at, slot_of, update_is_due
 from knockback.engine.movement import GRAVITY, VERTICAL_DRAG, move
@@ -35,6 +40,7 @@ class Conditions(Record):
     least_ping: Annotated[list[f32], 2]  # a seat's round trip in milliseconds is drawn between these
     most_ping: Annotated[list[f32], 2]
     alternate_pings: bool  # in odd games the seats swap pings
+    blinkered: bool
     jitter: f32
     cut_ticks: i32
     maps_open: i32  # games start on the first so many maps
@@ -73,6 +79,9 @@ def take_seats(duel: Duel, world: World, conditions: Conditions, odd: bool) -> N
         seat.link.phase = uniform(duel.chance, 0.01, 0.99)
         feet, opposite = load(pair.points[index ^ side]), load(pair.points[index ^ side ^ 1])
         place(seat.player.body, feet, round(yaw_towards(sub(opposite, feet))), 0.0)
+        seat.player.side = seat.client.side = index ^ side
+        seat.client.blinkered = conditions.blinkered
+        equip(seat.player, world)
 
 
 @compiled
@@ -88,7 +97,13 @@ def begin(duel: Duel, world: World) -> None:
         view.zoom, view.scenery = 1.0, scenery
         view.skin = opposite.other.skin = u32(next_word(duel.chance))
         show_at(opposite.other, player.told)
+        _brief(view, player, duel.seats[1 - index].player)
     duel.outcome = Outcome.PLAYING.value
+
+
+@armed()
+def _brief(view: View, player: Player, other: Player) -> None:
+    describe(player, other, view.gear.status)
 
 
 @compiled_apart
@@ -103,31 +118,38 @@ def client_looks(duel: Duel, index: int, world: World, ring: Array, action: Acti
     while update_is_due(link, ring, duel.tick):
         apply_update(view, slot_of(ring, link.updates_read).update)
         link.updates_read += 1
+    lay_edits(view, world)
     handle_mouse(view, world, action, slot_of(ring, duel.tick).report)
+    lift_edits(view, world)
 
 
 @compiled
 def client_moves(duel: Duel, index: int, world: World, ring: Array, action: Action) -> None:
-    link, report = duel.seats[index].link, slot_of(ring, duel.tick).report
-    handle_keys(duel.seats[index].client, world, action, report)
+    view, link, report = duel.seats[index].client, duel.seats[index].link, slot_of(ring, duel.tick).report
+    lay_edits(view, world)
+    handle_keys(view, world, action, report)
+    lift_edits(view, world)
     report.arrival = duel.tick + link.phase + delay(link, duel.chance)
 
 
 @compiled
 def run_server(duel: Duel, world: World, rings: Array, conditions: Conditions) -> None:
-    """Handle the reports that have arrived, in the order of their arrival."""
-    clear_news(duel.seats[0].player.news)
-    clear_news(duel.seats[1].player.news)
+    """Handle the reports that have arrived, in the order of their arrival, and then move the missiles."""
+    for seat in range(2):
+        clear_news(duel.seats[seat].player.news)
+        clear_deeds(duel.seats[seat].player)
     while True:
         first = next_report_at(duel.seats[0].link, rings[0], duel.tick)
         second = next_report_at(duel.seats[1].link, rings[1], duel.tick)
         if min(first, second) > duel.tick + 1:
-            return
+            break
         index = u64(second < first)
-        seat, other = duel.seats[index], duel.seats[index ^ u64(1)]
-        report = slot_of(rings[index], seat.link.reports_read).report
-        handle_report(seat.player, other.player, world, report, conditions.knockback, duel.chance)
-        seat.link.reports_read += 1
+        sender, other = duel.seats[index], duel.seats[index ^ u64(1)]
+        report = slot_of(rings[index], sender.link.reports_read).report
+        handle_report(sender.player, other.player, world, report, conditions.knockback, duel.chance)
+        sender.link.reports_read += 1
+    for seat in range(2):
+        fly_missiles(duel.seats[seat].player, duel.seats[1 - seat].player, world, conditions.knockback, duel.chance)
 
 
 @compiled
@@ -137,6 +159,8 @@ def broadcast(duel: Duel, rings: Array) -> None:
         finish_tick(duel.seats[index].player, duel.tick)
     for index in range(2):
         update = slot_of(rings[index], duel.tick).update
-        write_update(duel.seats[index].player, duel.seats[1 - index].player, update)
+        player, other = duel.seats[index].player, duel.seats[1 - index].player
+        write_update(player, other, update)
+        write_status(player, other, duel.seats[index].link.reports_read, update)
         update.arrival = duel.tick + 1 + delay(duel.seats[index].link, duel.chance)
     duel.tick += 1

@@ -79,6 +79,16 @@ def along(axis: int, distance: float) -> Vec:
 
 
 @compiled
+def floor(value: float) -> int:
+    return int(math.floor(value))  # noqa: RUF046 (on a GPU it is a float)
+
+
+@compiled
+def ceil(value: float) -> int:
+    return int(math.ceil(value))  # noqa: RUF046
+
+
+@compiled
 def clamp(value: float, low: float, high: float) -> float:
     return min(max(value, low), high)
 

@@ -1,9 +1,9 @@
 """What client and server tell each other in a tick, rounded as the real packets are."""
 
-import math
 from typing import NamedTuple
 
-from knockback.engine.geometry import StoredVec, Vec, clamp
+from knockback.engine.gear import Blip, ItemReport, Status
+from knockback.engine.geometry import StoredVec, Vec, clamp, floor
 from knockback.jit import Record, compiled, f32, i8, i16, i32, u8
 
 POSITION_UNITS = 32  # a block, for other players
@@ -24,6 +24,7 @@ class Report(Record):
     on_ground: bool
     swung: bool
     attacked: bool
+    gear: ItemReport
 
 
 class Pose(Record):
@@ -68,6 +69,7 @@ class Update(Record):
     yaw: f32  # these three count only after a teleport
     pitch: f32
     position: StoredVec
+    gear: Status
 
 
 class Rounded(NamedTuple):
@@ -82,11 +84,11 @@ class Rounded(NamedTuple):
 def rounded_pose(position: Vec, yaw: float, pitch: float) -> Rounded:
     x, y, z = position
     return Rounded(
-        math.floor(x * POSITION_UNITS),
-        math.floor(y * POSITION_UNITS),
-        math.floor(z * POSITION_UNITS),
-        signed_byte(math.floor(yaw * (ANGLE_UNITS / 360))),
-        math.floor(pitch * (ANGLE_UNITS / 360)),
+        floor(x * POSITION_UNITS),
+        floor(y * POSITION_UNITS),
+        floor(z * POSITION_UNITS),
+        signed_byte(floor(yaw * (ANGLE_UNITS / 360))),
+        floor(pitch * (ANGLE_UNITS / 360)),
     )
 
 
@@ -96,7 +98,7 @@ def signed_byte(value: int) -> int:
 
 
 @compiled
-def position_in(pose: Pose) -> Vec:
+def position_in(pose: Pose | Blip) -> Vec:
     return Vec(pose.x / POSITION_UNITS, pose.y / POSITION_UNITS, pose.z / POSITION_UNITS)
 
 
@@ -107,11 +109,11 @@ def degrees_in(angle: int) -> float:
 
 @compiled
 def pack_velocity(push: Push, velocity: Vec) -> None:
-    push.x, push.y, push.z = _packed(velocity.x), _packed(velocity.y), _packed(velocity.z)
+    push.x, push.y, push.z = packed_speed(velocity.x), packed_speed(velocity.y), packed_speed(velocity.z)
 
 
 @compiled
-def _packed(speed: float) -> int:
+def packed_speed(speed: float) -> int:
     return int(clamp(speed, -FASTEST, FASTEST) * VELOCITY_UNITS)
 
 

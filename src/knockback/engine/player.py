@@ -1,6 +1,7 @@
 """A player as the server holds it."""
 
 from knockback.engine.body import Body, place, position_of
+from knockback.engine.gear import Life
 from knockback.engine.geometry import Vec
 from knockback.engine.packets import News, Pose, Push, rounded_pose
 from knockback.jit import Record, compiled, f32, i8, u8
@@ -14,6 +15,8 @@ class Player(Record):
     last_damage: f32
     immunity: i8  # counts down from 20 after a fresh hit
     teleports: u8  # reports count only once the client has obeyed as many
+    side: i8
+    gear: Life
 
 
 @compiled

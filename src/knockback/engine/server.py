@@ -5,6 +5,7 @@ from knockback.engine.chance import Stream
 from knockback.engine.combat import melee
 from knockback.engine.geometry import load, store, sub
 from knockback.engine.knockback import Knockback, push_apart
+from knockback.engine.life import bear_move, handle_items, select_slot
 from knockback.engine.movement import RESTING_SPEED, jump, move, travel
 from knockback.engine.packets import News, Report, Update, rounded_pose, signed_byte
 from knockback.engine.player import Player, note_pose
@@ -28,29 +29,34 @@ def handle_report(
     """An attack comes before the movement that was sent with it, so it is judged by the tick before."""
     player.news.swung |= report.swung
     player.news.clicks += report.swung
+    select_slot(player, report)
     if report.attacked:
         melee(player, other, world, strength, chance)
     player.body.sprinting = report.sprint_change > 0 if report.sprint_change != 0 else player.body.sprinting
     if report.teleports == player.teleports:
+        handle_items(player, other, world, report, chance)
         push_apart(player.body, other.body)
-        _follow_movement(player, world, report)
+        _follow_movement(player, world, report, chance)
 
 
 @compiled
-def _follow_movement(player: Player, world: World, report: Report) -> None:
+def _follow_movement(player: Player, world: World, report: Report, chance: Stream) -> None:
     """Carry the shadow velocity through one tick, then adopt the position that the client reports."""
     body = player.body
     start, displacement = box_of(body), sub(load(report.position), position_of(body))
     drifting = (body.velocity.x != 0.0) | (body.velocity.z != 0.0) | (body.velocity.y != RESTING_SPEED)
+    jumped = False
     # A resting shadow that is reported on level ground would be left as it was, so its tick is skipped.
     if drifting | body.near_odd | (not report.on_ground) | (displacement.y != 0.0):
         travel(body, world, f32(0), f32(0), False, False)
-        if body.on_ground and not report.on_ground and displacement.y > 0.0:
+        jumped = body.on_ground and not report.on_ground and displacement.y > 0.0
+        if jumped:
             jump(body)
         set_box(body, start)
         move(body, world, displacement)
     set_box(body, box_at(load(report.position)))
     body.yaw, body.pitch, body.on_ground = report.yaw, report.pitch, report.on_ground
+    bear_move(player, world, displacement, jumped, chance)
 
 
 @compiled

@@ -2,11 +2,13 @@
 
 from knockback.engine.angles import wrapped
 from knockback.engine.body import Body, position_of
+from knockback.engine.gear import Hand
 from knockback.engine.geometry import StoredVec, Vec, add, flat_length, load, scale, store, sub
 from knockback.engine.packets import Pose, degrees_in, position_in
 from knockback.jit import Record, compiled, f32, i8, i32, u8, u32
 
 HURT_TICKS, SWING_TICKS, GLIDE_TICKS = 10, 6, 3
+FIELD_OF_VIEW = 70.0  # degrees, vertical
 
 
 class Figure(Record):
@@ -42,6 +44,9 @@ class View(Record):
     teleports: u8
     sent_sprinting: bool
     sprint_fresh: bool  # the server has been told of a sprint, and has not ended it since
+    side: i8  # which of a pair of spawns is its own
+    blinkered: bool  # its state leaves out what is off screen
+    gear: Hand
 
 
 @compiled

@@ -1,9 +1,9 @@
 """The blocks of one game. Games share a map's 16-cubed sections, and copy one only to change it."""
 
-import math
 from typing import Annotated, Any, NamedTuple
 
-from knockback.engine.geometry import Box, StoredVec, Vec
+from knockback.engine.geometry import Box, StoredVec, Vec, ceil, floor
+from knockback.engine.kit import Loadout
 from knockback.engine.shapes import ODD, SOLID, TRAITS
 from knockback.jit import Array, Record, compiled, compiled_apart, f64, i32, u16, u32, u64
 
@@ -20,6 +20,7 @@ class Section(Record):
     # For each column, indexed 16 x + z: bit y marks a solid cell and bit 16 + y an odd one.
     columns: Annotated[list[u32], 256]
     states: Annotated[list[u16], 4096]  # indexed 256 x + 16 z + y
+    stale: bool  # changed since it was last drawn
 
 
 class SpawnPair(Record):
@@ -35,6 +36,10 @@ class Site(Record):
     void_y: f64
     spawn_count: i32
     spawns: Annotated[list[SpawnPair], MAX_SPAWN_PAIRS]
+    centre: StoredVec  # midway between the first two spawns
+    goal_count: i32
+    goals: Annotated[list[StoredVec], 2]  # by the side that defends each
+    gear: Loadout
     chart: Any  # whatever the game works out about a map beforehand
 
 
@@ -52,6 +57,7 @@ class World(NamedTuple):
     edits: Edits
     table: Array  # section numbers, indexed as (x * size.z + z) * size.y + y from a list's beginning
     sections: Array
+    scratch: Any  # a record for bots to work in; nothing in it lasts
 
 
 class Survey(NamedTuple):
@@ -64,7 +70,7 @@ class Survey(NamedTuple):
 
 @compiled
 def cell_of(point: Vec) -> Cell:
-    return Cell(math.floor(point.x), math.floor(point.y), math.floor(point.z))
+    return Cell(floor(point.x), floor(point.y), floor(point.z))
 
 
 @compiled
@@ -75,7 +81,7 @@ def corner_of(cell: Cell) -> Vec:
 @compiled
 def cells_of(box: Box) -> tuple[Cell, Cell]:
     """The first and last of the cells that a box overlaps."""
-    return cell_of(box.low), Cell(math.ceil(box.high.x) - 1, math.ceil(box.high.y) - 1, math.ceil(box.high.z) - 1)
+    return cell_of(box.low), Cell(ceil(box.high.x) - 1, ceil(box.high.y) - 1, ceil(box.high.z) - 1)
 
 
 @compiled
@@ -124,6 +130,15 @@ def _column(world: World, x: int, y: int, z: int) -> int:
 def is_solid(world: World, cell: Cell) -> bool:
     x, y, z = local_cell(world.site, cell)
     return _column(world, x, y, z) >> (y & 15) & 1 != 0
+
+
+@compiled
+def solid_above(world: World, cell: Cell) -> int:
+    """Which of the 16 cells from this one upwards are solid, as bits."""
+    x, y, z = local_cell(world.site, cell)
+    upper = _column(world, x, min(y + 16, world.site.size.y * 16 - 1), z) if y >> 4 < world.site.size.y - 1 else 0
+    bits = (_column(world, x, y, z) & 0xFFFF | (upper & 0xFFFF) << 16) >> (y & 15)
+    return bits << min(max(world.site.origin.y - cell.y, 0), 16) & 0xFFFF
 
 
 @compiled
@@ -182,22 +197,40 @@ def can_hold(site: Site, cell: Cell) -> bool:
 @compiled_apart
 def set_block(world: World, cell: Cell, state: int) -> bool:
     """Change a block for this game alone. Returns False for a cell beyond the map."""
-    site, edits = world.site, world.edits
-    if not can_hold(site, cell):
+    if not can_hold(world.site, cell):
         return False
+    swap_block(world, cell, state)
+    for x, y, z in ((0, 0, 0), (1, 0, 0), (-1, 0, 0), (0, 1, 0), (0, -1, 0), (0, 0, 1), (0, 0, -1)):
+        neighbour = Cell(cell.x + x, cell.y + y, cell.z + z)
+        if (x | y | z) == 0 or block_at(world, neighbour) != 0:  # its faces may have changed, in another section
+            world.sections[_own_section(world, local_cell(world.site, neighbour))].stale = True
+    return True
+
+
+@compiled_apart
+def swap_block(world: World, cell: Cell, state: int) -> int:
+    """Put a state into a cell that the map can hold, unseen by the renderer, and return the one that was there."""
+    x, y, z = local = local_cell(world.site, cell)
+    section, column, bit = world.sections[_own_section(world, local)], _column_index(x, z), 1 << (y & 15)
+    before = int(section.states[column * 16 + (y & 15)])
+    section.states[column * 16 + (y & 15)] = state
+    marks = (bit if TRAITS[state] & SOLID else 0) | (bit << 16 if TRAITS[state] & ODD else 0)
+    section.columns[column] = int(section.columns[column]) & ~(bit | bit << 16) | marks
+    return before
+
+
+@compiled_apart
+def _own_section(world: World, local: Cell) -> int:
+    """The number of this game's own copy of the section that holds a local cell."""
+    site, edits = world.site, world.edits
     if edits.table != edits.own_table:
         for slot in range(site.size.x * site.size.y * site.size.z):
             world.table[edits.own_table + slot] = world.table[site.table + slot]
         edits.table = edits.own_table
-    x, y, z = local_cell(site, cell)
-    slot = edits.table + table_slot(site, x, y, z)
+    slot = edits.table + table_slot(site, local.x, local.y, local.z)
     if world.table[slot] < edits.own_sections:
         own = edits.own_sections + edits.copied
         world.sections[own] = world.sections[world.table[slot]]
-        world.table[slot] = own
+        world.sections[own].stale, world.table[slot] = True, own
         edits.copied += 1
-    section, column, bit = _section(world, x, y, z), _column_index(x, z), 1 << (y & 15)
-    section.states[column * 16 + (y & 15)] = state
-    marks = (bit if TRAITS[state] & SOLID else 0) | (bit << 16 if TRAITS[state] & ODD else 0)
-    section.columns[column] = int(section.columns[column]) & ~(bit | bit << 16) | marks
-    return True
+    return int(world.table[slot]) + 0

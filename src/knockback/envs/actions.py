@@ -29,9 +29,10 @@ def choices_of(game: Game) -> dict[str, Choice]:
     return {
         "forward": Choice(-1, 3),
         "left": Choice(-1, 3),
-        "click": Choice(0, 2),
+        "click": Choice(0, 3 if game.kit else 2),
         "sprint": Choice(0, 2),
         "jump": Choice(0, 2),
+        **({"slot": Choice(0, len(game.kit.hotbar))} if game.kit else {}),
     }
 
 

@@ -46,7 +46,7 @@ def kernels(game: Game) -> Kernels:
                 for index in range(low, high):
                     observe(tables, states, index, seat)
 
-    return Kernels(*(kernel(loop, game.sources, game.name) for loop in (restart, tick)))
+    return Kernels(kernel(restart, game.sources, game.name), kernel(tick, game.sources, game.name))
 
 
 def usable_cores() -> int:

@@ -16,12 +16,17 @@ from knockback.render.frame import (
     rounded,
     write_pixel,
 )
+from knockback.render.mesh import Workshop, mesh_world
 from knockback.render.raster import Target
-from knockback.render.scene import Scene
+from knockback.render.scene import Scene, Stage
 
 
-def render(tables: Tables, scene: Scene, seats: Array, frames: Array, supersampling: int, threads: int) -> None:
+def render(tables: Tables, stage: Stage, seats: Array, frames: Array, supersampling: int, threads: int) -> None:
     """Draw the views of some seats, each numbered as twice its game plus 0 or 1, into `frames`."""
+
+    if len(tables.atlas.sections) > tables.atlas.edits["own_sections"][0]:
+        stage.refresh(lambda shop: _mesh_edits(tables, seats, shop))
+    scene = stage.scene
 
     def render_part(first: int, end: int) -> None:
         canvas = np.zeros((frames.shape[1] * supersampling, frames.shape[2] * supersampling), np.int64)
@@ -33,7 +38,7 @@ def render(tables: Tables, scene: Scene, seats: Array, frames: Array, supersampl
 def _render_loop(
     tables: Tables, scene: Scene, seats: Array, frames: Array, canvas: Array, rows: int, columns: int
 ) -> None:
-    target = Target(canvas, columns, rows, scene.grids, scene.texels, 0, 1, 0, 1)
+    target = Target(canvas, columns, rows, scene.shop.grids, scene.texels, 0, 1, 0, 1)
     for index in range(len(seats)):
         duel = tables.duels[seats[index] >> 1]
         view, look = duel.seats[seats[index] & 1].client, scene.looks[duel.map]
@@ -61,6 +66,20 @@ def _develop(target: Target, backdrop: Backdrop, frame: Array) -> None:
             for column in range(columns):
                 red, green, blue = rounded(colour_of(words[u64(column)], backdrop, column, row))
                 pixels[3 * column], pixels[3 * column + 1], pixels[3 * column + 2] = red, green, blue
+
+
+@compiled
+def mesh_edits(tables: Tables, seats: Array, shop: Workshop) -> bool:
+    for index in range(len(seats)):
+        world = world_of(tables, seats[index] >> 1)
+        if world.edits.copied > 0 and not mesh_world(world, world.edits.own_sections + 0, shop):
+            return False
+    return True
+
+
+@kernel
+def _mesh_edits(tables: Tables, seats: Array, shop: Workshop) -> bool:
+    return mesh_edits(tables, seats, shop)
 
 
 _render = kernel(_render_loop, fast_math=True)

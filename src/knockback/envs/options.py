@@ -1,19 +1,28 @@
 """The options that every environment takes, and their checks."""
 
 import math
+import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, fields
-from functools import cache
+from dataclasses import asdict, dataclass, field, fields
+from functools import lru_cache
 from numbers import Real
+from os import PathLike
+from pathlib import Path
 from typing import Any, Literal
 
+import msgspec
+
+from knockback.engine.kit import Kit
 from knockback.engine.knockback import Knockback
+from knockback.engine.world import MAX_SPAWN_PAIRS
 from knockback.envs.actions import ActionKind
-from knockback.errors import UserError, require_known, require_whole
+from knockback.errors import UserError, nearest_hint, require_known, require_whole
 from knockback.games.game import Game
 from knockback.maps.arena import Arena
+from knockback.maps.files import load_map
 
 ObsKind = Literal["state", "pixels"]
+Map = str | PathLike[str] | Arena  # a built-in name, seed-N, or a map file
 MAX_PING = 2000.0  # milliseconds, and the same for jitter
 MAX_CANVAS_SIDE = 8192  # pixels, supersampling included
 
@@ -22,16 +31,20 @@ MAX_CANVAS_SIDE = 8192  # pixels, supersampling included
 class Options:
     obs: ObsKind = "state"
     actions: ActionKind = "dict"
-    maps: str | Arena | Sequence[str | Arena] = ()  # all of the game's own by default
+    maps: Map | Sequence[Map] = ()  # all of the game's own by default
     ping: float | Sequence[float] = 50.0  # round trip in milliseconds: one for both seats, or one each
     ping_spread: float = 0.0  # each game adds up to this much to each seat's ping
     jitter: float = 0.0  # each packet is late by up to this many milliseconds more
     knockback: Knockback | Mapping[str, float] = field(default_factory=Knockback)
+    kit: Mapping[str, Any] = field(default_factory=dict)  # changes to the game's kit
+    hide_unseen: bool = False  # the state leaves out an opponent or a missile that is off screen
     rewards: Mapping[str, float] = field(default_factory=dict)  # weights of reward terms, over the defaults
     max_ticks: int | None = None  # cut a game off here, as a truncation
     size: int | Sequence[int] = 84  # of a frame: its side, or its width and height
     colour: bool = False
     supersampling: int = 1  # draw this many times larger on each axis, then shrink
+    skins: str | PathLike[str] | None = None  # a folder of skin PNGs, in place of the generated skins
+    emblems: str | PathLike[str] | None = None  # a folder of schematics, in place of the generated emblems
     threads: int | None = None  # all usable cores by default
 
     @classmethod
@@ -70,9 +83,40 @@ class Options:
             require_known("knockback strength", name, Knockback._fields)
         return Knockback(**self.knockback)
 
+    def kit_for(self, game: Game) -> Kit | None:
+        if game.kit is None:
+            if self.kit:
+                raise UserError(f"{game.name} has no kit to change.")
+            return None
+        for name in self.kit:
+            require_known("kit setting", name, asdict(game.kit))
+        try:
+            return msgspec.convert(asdict(game.kit) | dict(self.kit), Kit)
+        except msgspec.ValidationError as error:
+            raise UserError(f"The kit is wrong: {str(error).replace('`', '').replace('$.', '')}.") from None
+
     def arenas(self, game: Game) -> list[Arena]:
-        maps = [self.maps] if isinstance(self.maps, str | Arena) else self.maps or list(game.maps)
-        return [entry if isinstance(entry, Arena) else _built_in_map(game, entry) for entry in maps]
+        maps = [self.maps] if isinstance(self.maps, str | PathLike | Arena) else self.maps or list(game.maps)
+        return [find_map(game, entry) for entry in maps]
+
+
+def find_map(game: Game, name: Map) -> Arena:
+    if isinstance(name, Arena):
+        arena = name
+    elif name in game.maps or (game.build_map and re.fullmatch(r"seed-\d{1,18}", str(name), re.ASCII)):
+        arena = _built_map(game, name)
+    elif isinstance(name, str | PathLike) and Path(name).is_file():
+        arena = load_map(Path(name))
+    else:
+        further = ", seed-N" if game.build_map else ""
+        raise UserError(
+            f"Unknown {game.name} map {str(name)!r}.{nearest_hint(name, game.maps)} "
+            f"Choose from: {', '.join(game.maps)}{further}; or give a map file."
+        )
+    if not 1 <= len(arena.spawns) <= MAX_SPAWN_PAIRS or len(arena.goals) < game.goals:
+        goals = f" and {game.goals} goals" if game.goals else ""
+        raise UserError(f"The map {arena.name!r} does not suit {game.name}, which needs 1 to {MAX_SPAWN_PAIRS} pairs of spawns{goals}.")
+    return arena
 
 
 def frame_shape(size: int | Sequence[int], colour: bool, supersampling: int) -> tuple[int, int, int]:
@@ -96,7 +140,8 @@ def _pair(name: str, value: Any, meaning: str) -> tuple[Any, Any]:
     return values[0], values[-1]
 
 
-@cache
-def _built_in_map(game: Game, name: str) -> Arena:
-    require_known(f"{game.name} map", name, game.maps)
-    return game.maps[name]()
+@lru_cache(maxsize=64)
+def _built_map(game: Game, name: str) -> Arena:
+    if name in game.maps or game.build_map is None:
+        return game.maps[name]()
+    return game.build_map(int(name.removeprefix("seed-")))

@@ -10,6 +10,7 @@ import numpy as np
 
 from knockback.engine.action import Action
 from knockback.engine.duel import Conditions, Duel, Outcome
+from knockback.engine.kit import Loadout, pack_kit
 from knockback.engine.link import Slot, ring_length
 from knockback.envs import cpu
 from knockback.envs.actions import Controls
@@ -18,12 +19,14 @@ from knockback.envs.stepping import Results, Tables
 from knockback.errors import UserError, require_known, require_whole
 from knockback.games.game import DEFAULT_WEIGHTS, Game
 from knockback.games.mind import IDLE, OUTSIDE, RANDOM, SCRIPTED, Mind, Style
+from knockback.games.search import Search
+from knockback.importing import Blame
 from knockback.jit import Array, dtype_of
 from knockback.maps.arena import Arena
 from knockback.maps.atlas import build_atlas
 
 if TYPE_CHECKING:
-    from knockback.render.scene import Scene
+    from knockback.render.scene import Stage
 
 BOTS = ("idle", "random", "novice", "skilled", "expert")
 MAX_GAMES = 2**20
@@ -46,20 +49,26 @@ class Simulation:
         self.arenas = options.arenas(game)
         self.controls = Controls(game, options.actions)
         self._threads = options.threads or cpu.usable_cores()
-        self._kernels = cpu.kernels(game)
+        self._kernels, self._blame = cpu.kernels(game), Blame(game.sources)
         self._state, self._terms = dtype_of(game.state), dtype_of(game.terms)
         self.states = np.zeros((count, observed_seats, len(game.state_fields)), np.float32)
 
-        atlas = build_atlas(self.arenas, game.chart, count, game.editable)
+        kit = options.kit_for(game)
+        gear: dict[str, Any] = {} if kit else {"gear": None}
+        editable = game.edits_blocks or (kit is not None and kit.block != "none")
+        atlas = build_atlas(self.arenas, count, editable, kit and Search, chart=game.chart, gear=kit and Loadout)
         if game.chart:
             atlas.sites["chart"] = [_chart(game, arena) for arena in self.arenas]
-        duel = dtype_of(Duel, board=game.board)
+        if kit:
+            pack_kit(kit, self.controls.choices["slot"].options, atlas.sites["gear"])
+        duel = dtype_of(Duel, board=game.board, **gear)
+        self._unseen = [i for i, name in enumerate(game.state_fields) if name.startswith(("other_", "aim_"))]
         self.tables = Tables(
             duels=np.zeros(count, duel),
             rings=np.zeros(
-                (count, 2, ring_length(max(options.pings) + options.ping_spread, options.jitter)), dtype_of(Slot)
+                (count, 2, ring_length(max(options.pings) + options.ping_spread, options.jitter)), dtype_of(Slot, **gear)
             ),
-            minds=np.zeros((count, 2), dtype_of(Mind)),
+            minds=np.zeros((count, 2), dtype_of(Mind, **gear)),
             drivers=np.full((count, 2), OUTSIDE, np.int8),
             actions=np.zeros((len(Action._fields), count, 2), np.float32),
             conditions=np.zeros(1, dtype_of(Conditions)),
@@ -73,7 +82,8 @@ class Simulation:
         conditions.least_ping, conditions.most_ping = options.pings, np.add(options.pings, options.ping_spread)
         conditions.cut_ticks, conditions.maps_open = options.max_ticks or game.ticks, len(self.arenas)
         conditions.spread = conditions.barriers = 1.0
-        self.set_weights({**DEFAULT_WEIGHTS, **options.rewards})
+        conditions.blinkered = options.hide_unseen
+        self.set_weights({**DEFAULT_WEIGHTS, **game.weights, **options.rewards})
 
     def set_weights(self, weights: Mapping[str, float]) -> None:
         names = self.game.term_names
@@ -101,7 +111,9 @@ class Simulation:
     def restart(self, games: Array | None = None) -> None:
         """Start new games in some places, or in all, and write their first observations into `states`."""
         games = np.arange(self.num_games) if games is None else self._checked(games, self.num_games)
-        self._kernels.restart(self.tables, self._records(self.states, self._state), games)
+        with self._blame:
+            self._kernels.restart(self.tables, self.state_records, games)
+        self._hide_unseen()
 
     def compile(self) -> None:
         """Compile now what would otherwise hold up the first tick."""
@@ -114,13 +126,25 @@ class Simulation:
         return self._run_tick(self.num_games)
 
     def _run_tick(self, count: int) -> Tick:
-        values = np.zeros((count, 2, len(self.tables.weights)), np.float32)
-        results = Results(
-            self._records(values, self._terms), values, np.zeros((count, 2), np.float32), np.empty(count, np.int8)
-        )
-        arguments = self.tables, self._records(self.states, self._state), results
-        cpu.in_parallel(self._kernels.tick, arguments, count, min(self._threads, count // GAMES_A_THREAD))
+        results, threads = self.blank_results(count), min(self._threads, count // GAMES_A_THREAD)
+        with self._blame:
+            cpu.in_parallel(self._kernels.tick, (self.tables, self.state_records, results), count, threads)
+        self._hide_unseen()
         return Tick(results.rewards, results.terms, results.outcomes)
+
+    def _hide_unseen(self) -> None:
+        if self.options.hide_unseen:  # the first of these fields is `other_seen`
+            self.states[..., self._unseen] *= self.states[..., self._unseen[:1]]
+
+    def blank_results(self, count: int) -> Results:
+        values = np.zeros((count, 2, len(self.tables.weights)), np.float32)
+        terms = np.ndarray((count, 2), self._terms, values)
+        return Results(terms, values, np.zeros((count, 2), np.float32), np.empty(count, np.int8))
+
+    @property
+    def state_records(self) -> Array:
+        """`states`, with a name for each value."""
+        return np.ndarray(self.states.shape[:2], self._state, self.states)
 
     def observe(self, kind: str, rows: Array, picture: Mapping[str, Any]) -> Array:
         """The state or the frames of some seats."""
@@ -135,7 +159,7 @@ class Simulation:
         frames = np.empty((len(rows), *frame_shape(**picture)), np.uint8)
         render(
             self.tables,
-            self.scene,
+            self.stage,
             self._checked(rows, 2 * self.num_games),
             frames,
             picture["supersampling"],
@@ -163,6 +187,7 @@ class Simulation:
             array.reshape(-1).view(np.uint8)[:] = snapshot[name]
         sections = self.tables.atlas.sections
         sections[self._edited_sections()] = snapshot["sections"].view(sections.dtype)
+        sections["stale"][self._edited_sections()] = True
 
     def _lasting(self) -> dict[str, Array]:
         arrays = {name: getattr(self.tables, name) for name in ("duels", "rings", "minds", "drivers", "conditions")}
@@ -174,14 +199,10 @@ class Simulation:
         return edits["own_sections"][games] + copies
 
     @cached_property
-    def scene(self) -> "Scene":
-        from knockback.render.scene import build_scene
+    def stage(self) -> "Stage":
+        from knockback.render.scene import Stage
 
-        return build_scene(self.arenas, self.tables.atlas)
-
-    @staticmethod
-    def _records(values: Array, dtype: np.dtype[Any]) -> Array:
-        return np.ndarray(values.shape[:-1], dtype, values)
+        return Stage(self.arenas, self.tables.atlas, self.options.skins, self.options.emblems)
 
     @staticmethod
     def _checked(indices: Array, count: int) -> Array:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from knockback.engine.action import Action
 from knockback.engine.chance import below, mix
 from knockback.engine.duel import Outcome, begin, broadcast, client_looks, client_moves, run_server, take_seats
+from knockback.engine.hand import lay_edits, lift_edits
 from knockback.engine.view import View
 from knockback.engine.world import World, restore_blocks
 from knockback.games.game import Game
@@ -41,7 +42,7 @@ class Results(NamedTuple):
 
 
 class Stepping(NamedTuple):
-    """A tick of one game is `look` and then `move` for each seat, then `serve`, then `observe` for each seat that is watched."""
+    """A tick of one game is `look` and then `move` for each seat, then `serve`, then `observe` for each seat."""
 
     start: Callable[[Tables, int], None]
     look: Callable[[Tables, int, int], None]
@@ -53,7 +54,7 @@ class Stepping(NamedTuple):
 @pasted
 def world_of(tables: Tables, index: int) -> World:
     duel, atlas = tables.duels[index], tables.atlas
-    return World(atlas.sites[duel.map], duel.edits, atlas.table, atlas.sections)
+    return World(atlas.sites[duel.map], duel.edits, atlas.table, atlas.sections, atlas.scratch[index])
 
 
 @compiled
@@ -95,7 +96,12 @@ def stepping(game: Game) -> Stepping:
     def decide(view: View, world: World, mind: Mind, driver: int) -> Action:
         if driver == IDLE:
             return idle_action()
-        return random_action(view, mind) if driver == RANDOM else bot(view, world, mind)
+        if driver == RANDOM:
+            return random_action(view, world, mind)
+        lay_edits(view, world)
+        action = bot(view, world, mind)
+        lift_edits(view, world)
+        return action
 
     @compiled
     def look(tables: Tables, index: int, seat: int) -> None:
@@ -131,6 +137,9 @@ def stepping(game: Game) -> Stepping:
 
     @compiled_loosely
     def observe(tables: Tables, states: Array, index: int, seat: int) -> None:
-        game_observe(tables.duels[index].seats[seat].client, world_of(tables, index), states[index, seat])
+        view, world = tables.duels[index].seats[seat].client, world_of(tables, index)
+        lay_edits(view, world)
+        game_observe(view, world, states[index, seat])
+        lift_edits(view, world)
 
     return Stepping(start, look, move, serve, observe)

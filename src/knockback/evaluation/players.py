@@ -13,7 +13,7 @@ from knockback.importing import is_reference, resolve
 def find_player(name: str | PathLike[str] | Policy, game: Game) -> str | Policy:
     """A bot stays a name. A run folder, an agent file or a user's `module:attribute` becomes a new policy."""
     if not isinstance(name, str | PathLike) or name in BOTS:
-        return name  # type: ignore[return-value]
+        return name
     if Path(name).exists():
         from knockback.agents.files import load_agent  # so that bots need no PyTorch
 

@@ -24,7 +24,8 @@ TOLERANCES = {"single tick": (2e-6, 2e-6), "free running": (2e-4, 5e-6)}  # of p
 Coordinate = Annotated[float, Meta(ge=-3e7, le=3e7)]
 Whole = Annotated[int, Meta(ge=-30_000_000, le=30_000_000)]
 Speed = Annotated[float, Meta(ge=-10, le=10)]
-Position, Velocity = tuple[Coordinate, Coordinate, Coordinate], tuple[Speed, Speed, Speed]
+Position = tuple[Coordinate, Coordinate, Coordinate]
+Velocity = tuple[Speed, Speed, Speed]
 
 
 class Cuboid(Struct, rename={"corner": "from"}):
@@ -134,12 +135,13 @@ def _errors(scenario: Scenario) -> Iterator[tuple[str, Array, float]]:
 
 
 def _arena(scenario: Scenario) -> Arena:
-    corners = np.array([(cuboid.corner, cuboid.to) for cuboid in scenario.blocks] or [[(0, 0, 0)] * 2])
+    corners = np.array([(cuboid.corner, cuboid.to) for cuboid in scenario.blocks] or [((0, 0, 0), (0, 0, 0))])
     low = corners.min(axis=(0, 1))
     size = corners.max(axis=(0, 1)) - low + 1
     if (size + 32.0).prod() > MOST_CELLS:
         raise UserError(
-            f"The blocks of {scenario.name!r} span {' x '.join(map(str, size))}; the limit is about {MOST_CELLS:,} cells."
+            f"The blocks of {scenario.name!r} span {' x '.join(map(str, size))}; "
+            f"the limit is about {MOST_CELLS:,} cells."
         )
     blocks = np.zeros(size, np.uint16)
     for cuboid, ends in zip(scenario.blocks, np.sort(corners - low, axis=1), strict=False):

@@ -4,6 +4,7 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
+from typing import Any
 
 import imageio_ffmpeg
 import numpy as np
@@ -19,7 +20,7 @@ from knockback.games.game import Game
 
 RESULT_TICKS = TICKS_PER_SECOND  # for which a game's last frame is held
 _PALETTE = "split[a][b];[a]palettegen=max_colors=128:stats_mode=single[p];[b][p]paletteuse=new=1:dither=none"
-ENCODERS = {
+ENCODERS: dict[str, dict[str, Any]] = {
     ".mp4": {
         "macro_block_size": 2,
         "quality": None,
@@ -66,7 +67,7 @@ def film(
 def _pictures(match: Match, names: tuple[str, str], size: tuple[int, int], results: list[str]) -> Iterator[Image.Image]:
     width, height = size
     small, large = (ImageFont.load_default(max(height // share, 8)) for share in (20, 9))
-    outline = {"stroke_width": max(height // 200, 1), "stroke_fill": "black"}
+    outline: dict[str, Any] = {"stroke_width": max(height // 200, 1), "stroke_fill": "black"}
     for tick, ended in match.ticks():
         picture = Image.fromarray(np.hstack(list(match.simulation.frames(np.arange(2), size=size, colour=True))))
         pen = ImageDraw.Draw(picture)

@@ -1,8 +1,9 @@
 """What a game must supply. The engine, renderer, environments and trainer need nothing else."""
 
 import inspect
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, fields
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, fields
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -10,10 +11,14 @@ import numpy as np
 
 from knockback.engine.action import Action
 from knockback.engine.duel import Conditions, Duel, Outcome
+from knockback.engine.kit import Kit
 from knockback.engine.view import View
 from knockback.engine.world import World
-from knockback.games.mind import Mind, Style
-from knockback.jit import Record, compiled, dtype_of, f32
+from knockback.errors import UserError
+from knockback.games.melee import random_melee_style
+from knockback.games.mind import LIMITS, Mind, Style
+from knockback.games.state import DuelState
+from knockback.jit import Record, compiled, dtype_of, f32, is_compiled
 from knockback.maps.arena import Arena
 
 
@@ -53,31 +58,56 @@ def usual_start(duel: Duel, world: World, conditions: Conditions) -> None:
     """Leave the players on the map's spawns."""
 
 
+def seeded_maps(names: Sequence[str], build: Callable[[int], Arena]) -> dict[str, Callable[[], Arena]]:
+    """Names for the maps of the first seeds."""
+    return {name: partial(build, seed) for seed, name in enumerate(names)}
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Game:
     """A game's rules. Functions that take a duel or a view must be `@compiled`."""
 
     name: str
-    version: int  # raised whenever results stop being comparable
+    version: int = 1  # raised whenever results stop being comparable
     ticks: int  # a game that lasts this long is a draw
     maps: Mapping[str, Callable[[], Arena]]
+    build_map: Callable[[int], Arena] | None = None  # gives further maps, named seed-N
+    spawn_gap: float = 12.0  # blocks between the usual spawns
+    goals: int = 0  # that a map needs
+
+    kit: Kit | None = None  # without one there are no items and no health, and the game runs faster
 
     judge: Callable[[Duel, World, Conditions], None]  # each server tick, once the reports are handled
     start: Callable[[Duel, World, Conditions], None] = usual_start  # may move the players before the first tick
     board: type[Record] | None = None  # the type of `duel.board`
     chart: type[Record] | None = None  # the type of `world.site.chart`
     survey: Callable[[Arena, Any], None] | None = None  # fills in a map's chart, in plain Python
-    editable: bool = False  # whether blocks ever change
+    edits_blocks: bool = False  # whether the rules themselves call `set_block`
 
     terms: type[Terms] = Terms
     score: Callable[[Duel, World, int, Any], None] = score_duel
-    state: type[Record]  # the state observation; every field is an f32
+    weights: Mapping[str, float] = field(default_factory=dict)  # of reward terms, over DEFAULT_WEIGHTS
+    state: type[DuelState]  # the state observation
     observe: Callable[[View, World, Any], None]
 
     bot: Callable[[View, World, Mind], Action]
-    bots_version: int
-    styles: Mapping[str, Style]  # novice, skilled and expert
-    sparring_style: Callable[[np.random.Generator], Style]
+    bots_version: int = 1
+    styles: Mapping[str, Style] = field(default_factory=LIMITS.copy)  # of novice, skilled and expert
+    sparring_style: Callable[[np.random.Generator], Style] = random_melee_style
+
+    def __post_init__(self) -> None:
+        for role in ("judge", "start", "score", "observe", "bot"):
+            function = getattr(self, role)
+            if not is_compiled(function):
+                code = getattr(function, "__code__", None)
+                place = f"{code.co_filename}, line {code.co_firstlineno}: " if code else ""
+                raise UserError(f"{place}the game's {role} must be a function with @compiled above it.")
+        for role, base in (("state", DuelState), ("terms", Terms)):
+            kind = getattr(self, role)
+            if not (inspect.isclass(kind) and issubclass(kind, base)) or {f[1] for f in dtype_of(kind).descr} != {"<f4"}:
+                raise UserError(f"The game's {role} must be a subclass of {base.__name__} whose fields are all f32.")
+        if not self.maps or self.styles.keys() != LIMITS.keys():
+            raise UserError(f"A game needs at least one map, and a style for each of {', '.join(LIMITS)}.")
 
     @property
     def state_fields(self) -> tuple[str, ...]:
@@ -90,5 +120,5 @@ class Game:
     @property
     def sources(self) -> list[Path]:
         """The files that define its functions and records."""
-        parts = (getattr(self, field.name) for field in fields(self))
+        parts = (getattr(self, part.name) for part in fields(self))
         return sorted({Path(inspect.getfile(p)) for p in parts if inspect.isfunction(p) or inspect.isclass(p)})

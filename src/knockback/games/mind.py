@@ -6,15 +6,19 @@ from knockback.engine.action import ATTACK, NO_CLICK, Action
 from knockback.engine.angles import pitch_towards, wrapped, yaw_towards
 from knockback.engine.body import eyes_of
 from knockback.engine.chance import Stream, below, gaussian, happens, uniform
-from knockback.engine.geometry import StoredVec, Vec, add, clamp, load, scale, store, sub
+from knockback.engine.gear import armed
+from knockback.engine.geometry import StoredVec, Vec, add, clamp, flat_length, load, scale, store, sub
 from knockback.engine.link import TICKS_PER_SECOND
 from knockback.engine.view import View
+from knockback.engine.world import Site, World
+from knockback.games.search import Route
 from knockback.jit import Record, compiled, f32, i8, i16
 
 OUTSIDE, IDLE, RANDOM, SCRIPTED = range(4)  # who plays a seat: OUTSIDE is the caller
 FASTEST_REACTION, SLOWEST_REACTION = 2, 6  # ticks
 MOST_CLICKS = 12  # a second
 MEMORY = 8  # ticks
+CAREFULLY = 0.4  # the share of its aim error that is left when a bot can take its time
 WOBBLE_KEPT = 0.8  # how much of the aim's error lasts from one tick to the next
 
 
@@ -40,6 +44,21 @@ class Style(NamedTuple):
     jumps: f32 = 0.0  # the chance each tick, in a fight
     edge_margin: f32 = 0.0  # it keeps this far from a drop
     centring: f32 = 0.0  # how often it picks the side that leads to safer ground
+    bounds: bool = False  # it sprint-jumps along open, straight ways
+    bow_from: f32 = 0.0  # it shoots between these distances; from 0 is never
+    bow_to: f32 = 0.0
+    rod_from: f32 = 0.0  # and casts between these
+    rod_to: f32 = 0.0
+    heal_below: f32 = 0.0  # points of health
+    defends: bool = False
+
+
+# The limits of the rated bots, which are the same in every game.
+LIMITS = {
+    "novice": Style(reaction=6, aim_error=6.0, turn=15.0, clicks=6.0, tracking=0.5, lead=0.3, click_range=4.0),
+    "skilled": Style(reaction=4, aim_error=4.0, turn=25.0, clicks=9.0, tracking=0.7, lead=0.6, click_range=5.0),
+    "expert": Style(reaction=3, aim_error=2.0, turn=35.0, clicks=12.0, tracking=0.88, lead=0.9, click_range=5.4),
+}
 
 
 class Sighting(Record):
@@ -60,6 +79,8 @@ class Mind(Record):
     side: i8
     side_ticks: i16
     sightings: Annotated[list[Sighting], MEMORY]
+    rod_ticks: i8  # since its last cast
+    gear: Route
 
 
 @compiled
@@ -67,11 +88,20 @@ def clear_mind(mind: Mind, seed: int) -> None:
     mind.chance.counter = seed
     mind.yaw_error = mind.pitch_error = mind.click_credit = 0.0
     mind.reset = mind.side = mind.side_ticks = 0
+    mind.rod_ticks = 100
+    _forget_route(mind)
+
+
+@armed()
+def _forget_route(mind: Mind) -> None:
+    mind.gear.length = mind.gear.next = 0
+    mind.gear.age = 100
 
 
 @compiled
 def notice(view: View, mind: Mind) -> Sighting:
-    """Take in the present view, and return the one that the bot has had time to react to."""
+    """Take in the present view, and return the one that the bot has had time to react to. Call it once a tick."""
+    mind.click_credit = min(mind.click_credit + mind.style.clicks, TICKS_PER_SECOND - 1 + mind.style.clicks)
     now = mind.sightings[view.tick & (MEMORY - 1)]
     store(now.position, load(view.other.position))
     store(now.motion, load(view.other.motion))
@@ -88,7 +118,7 @@ def guessed_position(seen: Sighting, style: Style) -> Vec:
 
 
 @compiled
-def aim_at(view: View, mind: Mind, point: Vec) -> tuple[float, float]:
+def aim_at(view: View, mind: Mind, point: Vec, sloppiness: float = 1.0) -> tuple[float, float]:
     """The turn towards a point, with an error that wanders as a hand's does."""
     style, offset = (
         mind.style,
@@ -97,15 +127,14 @@ def aim_at(view: View, mind: Mind, point: Vec) -> tuple[float, float]:
     fresh = style.aim_error * (1.0 - WOBBLE_KEPT * WOBBLE_KEPT) ** 0.5
     mind.yaw_error = mind.yaw_error * WOBBLE_KEPT + gaussian(mind.chance) * fresh
     mind.pitch_error = mind.pitch_error * WOBBLE_KEPT + gaussian(mind.chance) * fresh / 2
-    yaw = wrapped(yaw_towards(offset) + mind.yaw_error - view.body.yaw) * style.tracking
-    pitch = (pitch_towards(offset) + mind.pitch_error - view.body.pitch) * style.tracking
+    yaw = wrapped(yaw_towards(offset) + mind.yaw_error * sloppiness - view.body.yaw) * style.tracking
+    pitch = (pitch_towards(offset) + mind.pitch_error * sloppiness - view.body.pitch) * style.tracking
     return clamp(yaw, -style.turn, style.turn), clamp(pitch, -style.turn, style.turn)
 
 
 @compiled
 def may_click(mind: Mind, wanted: bool) -> bool:
-    """Pace clicks, a little unevenly, so that no second holds more than the style allows. Call it once a tick."""
-    mind.click_credit = min(mind.click_credit + mind.style.clicks, TICKS_PER_SECOND - 1 + mind.style.clicks)
+    """Pace clicks, a little unevenly, so that no second holds more than the style allows."""
     if wanted and mind.click_credit >= TICKS_PER_SECOND and happens(mind.chance, 0.9):
         mind.click_credit -= TICKS_PER_SECOND
         return True
@@ -118,15 +147,28 @@ def idle_action() -> Action:
 
 
 @compiled
-def random_action(view: View, mind: Mind) -> Action:
-    chance, turn = mind.chance, mind.style.turn
+def random_action(view: View, world: World, mind: Mind) -> Action:
+    chance, turn, slots = mind.chance, mind.style.turn, _slots(world.site)
+    notice(view, mind)
     return Action(
         below(chance, 3) - 1,
         below(chance, 3) - 1,
-        ATTACK if may_click(mind, happens(chance, 0.5)) else NO_CLICK,
+        ATTACK + below(chance, 1 + int(slots > 1)) if may_click(mind, happens(chance, 0.5)) else NO_CLICK,
         below(chance, 2),
         below(chance, 2),
         uniform(chance, -turn, turn),
         uniform(chance, -turn, turn) / 2,
-        0,
+        below(chance, slots),
     )
+
+
+@armed(1)
+def _slots(site: Site) -> int:
+    return site.gear.slots + 0
+
+
+@compiled
+def keys_towards(way: Vec) -> tuple[int, int]:
+    """Of the eight ways that the keys can go, the nearest to one that is given in the player's own frame."""
+    least = 0.38 * flat_length(way)
+    return int(way.z > least) - int(way.z < -least), int(way.x > least) - int(way.x < -least)

@@ -1,16 +1,18 @@
 """The part of the state observation that every duel has: oneself and the opponent, in one's own frame.
 
 Values are scaled to lie mostly within -1 and 1. The scales are fixed, so an agent needs no running statistics.
+Fields whose names begin with `other_` or `aim_` are about the opponent, and can be hidden while it is off screen.
 """
 
 import math
 
-from knockback.engine.aiming import ATTACK_REACH, HIT_MARGIN
-from knockback.engine.angles import arctangent, in_frame, wrapped
-from knockback.engine.body import EYE_HEIGHT, HALF_WIDTH, velocity_of
-from knockback.engine.geometry import Vec, clamp, flat_length, load
-from knockback.engine.view import HURT_TICKS, SWING_TICKS, View, offset_to_other
-from knockback.jit import Record, compiled, f32
+from knockback.engine.aiming import ATTACK_REACH, HIT_MARGIN, line_is_clear
+from knockback.engine.angles import arctangent, direction_of, heading, in_frame, wrapped
+from knockback.engine.body import EYE_HEIGHT, HALF_WIDTH, eyes_above, eyes_of, velocity_of
+from knockback.engine.geometry import Vec, add, clamp, cross, dot, flat_length, load, sub
+from knockback.engine.view import FIELD_OF_VIEW, HURT_TICKS, SWING_TICKS, View, offset_to_other
+from knockback.engine.world import World
+from knockback.jit import Record, compiled, compiled_apart, f32
 
 SPEED = 0.4  # blocks a tick that read as 1
 NEAR = 4.0  # blocks
@@ -32,6 +34,7 @@ class DuelState(Record):
     swing: f32
     miss_cooldown: f32
     ping: f32
+    other_seen: f32
     other_ahead: f32
     other_left: f32
     other_up: f32
@@ -50,7 +53,7 @@ class DuelState(Record):
 
 
 @compiled
-def observe_duel(view: View, ahead: Vec, state: DuelState) -> None:
+def observe_duel(view: View, world: World, ahead: Vec, state: DuelState) -> None:
     """`ahead` is the heading of the player's yaw."""
     body, other = view.body, view.other
     speed = in_frame(velocity_of(body), ahead)
@@ -60,6 +63,7 @@ def observe_duel(view: View, ahead: Vec, state: DuelState) -> None:
     state.hurt, state.swing = view.hurt * (1 / HURT_TICKS), view.swing * (1 / SWING_TICKS)
     state.ping = view.ping * (1 / PING)
 
+    state.other_seen = not view.blinkered or _sees_other(view, world)
     apart = offset_to_other(view)
     offset, distance = in_frame(apart, ahead), flat_length(apart)
     inverse = 1.0 / max(distance, 1e-6)
@@ -76,6 +80,21 @@ def observe_duel(view: View, ahead: Vec, state: DuelState) -> None:
     )
     state.other_on_ground, state.other_sprinting = other.goal.on_ground, other.sprinting
     state.other_hurt, state.other_swing = other.hurt * (1 / HURT_TICKS), other.swing * (1 / SWING_TICKS)
+
+
+@compiled_apart
+def is_on_screen(view: View, world: World, point: Vec) -> bool:
+    """Whether a point shows in a square frame: inside the field of view, and behind no block."""
+    eyes, sight, flat = eyes_of(view.body), direction_of(view.body.yaw, view.body.pitch), heading(view.body.yaw)
+    offset, right = sub(point, eyes), Vec(-flat.z, 0.0, flat.x)
+    aside = max(abs(dot(offset, right)), abs(dot(offset, cross(sight, right))))
+    return arctangent(aside, dot(offset, sight)) < FIELD_OF_VIEW / 2 * view.zoom and line_is_clear(world, eyes, point)
+
+
+@compiled_apart
+def _sees_other(view: View, world: World) -> bool:
+    feet = load(view.other.position)
+    return is_on_screen(view, world, eyes_above(feet)) or is_on_screen(view, world, add(feet, Vec(0.0, 0.5, 0.0)))
 
 
 @compiled

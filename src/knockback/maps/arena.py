@@ -29,6 +29,6 @@ class Arena:
     origin: tuple[int, int, int]  # the world position of blocks[0, 0, 0]
     spawns: tuple[tuple[Point, Point], ...]  # pairs of feet positions; a game draws one pair, and they face each other
     void_y: float  # a player whose feet are below this has fallen
-    goals: tuple[Point, ...] = ()  # the middle of the floor of each hole, in the order of the spawns that defend them
     emblem_spots: tuple[EmblemSpot, ...] = ()
     sky: Sky = Sky()  # noqa: RUF009 (immutable)
+    goals: tuple[Point, ...] = ()  # the middle of the floor of each hole, in the order of the spawns that defend them

@@ -8,10 +8,14 @@ import numpy as np
 
 from knockback.engine.shapes import ODD, SOLID, TRAITS
 from knockback.engine.world import Edits, Section, Site, World
-from knockback.jit import Array, dtype_of
+from knockback.jit import Array, Record, dtype_of
 from knockback.maps.arena import Arena
 
 SECTION = dtype_of(Section)
+
+
+class _NoScratch(Record):
+    unused: bool
 
 
 class Atlas(NamedTuple):
@@ -19,11 +23,12 @@ class Atlas(NamedTuple):
     table: Array
     sections: Array
     edits: Array  # for each game, where its own table and sections lie
+    scratch: Array  # by game
 
 
-def build_atlas(arenas: Sequence[Arena], chart: Any = None, games: int = 1, editable: bool = False) -> Atlas:
-    """Lay out the arenas. `chart` is the record class of the sites' charts, which are left blank."""
-    sites = np.zeros(len(arenas), dtype_of(Site, chart=chart))
+def build_atlas(arenas: Sequence[Arena], games: int = 1, editable: bool = False, scratch: Any = None, **site_fields: Any) -> Atlas:
+    """Lay out the arenas. `site_fields` gives the record classes of a site's chart and gear, which are left blank."""
+    sites = np.zeros(len(arenas), dtype_of(Site, **{"chart": None, "gear": None} | site_fields))
     tables: list[Array] = []
     shared = [np.zeros(1, SECTION)]  # section 0 is all air
     for site, arena in zip(sites, arenas, strict=True):
@@ -32,6 +37,8 @@ def build_atlas(arenas: Sequence[Arena], chart: Any = None, games: int = 1, edit
         site["table"], site["void_y"], site["spawn_count"] = sum(map(len, tables)), arena.void_y, len(arena.spawns)
         for pair, points in zip(site["spawns"], arena.spawns, strict=False):
             pair["points"] = [tuple(point) for point in points]
+        site["centre"], site["goal_count"] = tuple(np.mean((arena.spawns or [[origin]])[0], axis=0)), len(arena.goals)
+        site["goals"][: len(arena.goals)] = [tuple(goal) for goal in arena.goals]
         cubes = cubes.reshape(-1, 256, 16)
         filled = cubes.any(axis=(1, 2))
         tables.append(np.where(filled, np.cumsum(filled) - 1 + sum(map(len, shared)), 0))
@@ -42,13 +49,14 @@ def build_atlas(arenas: Sequence[Arena], chart: Any = None, games: int = 1, edit
     edits = np.zeros(games, dtype_of(Edits))
     edits["own_table"] = len(table) + room * np.arange(games)
     edits["own_sections"] = len(sections) + room * np.arange(games)
-    return Atlas(sites, with_room(table, room * games), with_room(sections, room * games), edits)
+    return Atlas(sites, with_room(table, room * games), with_room(sections, room * games), edits, with_room(np.zeros(0, dtype_of(scratch or _NoScratch)), games))
 
 
 def lone_world(arena: Arena, editable: bool = False) -> World:
     """One arena as a world of its own."""
     atlas = build_atlas([arena], editable=editable)
-    return World(atlas.sites.view(np.recarray)[0], atlas.edits.view(np.recarray)[0], atlas.table, atlas.sections)
+    site, edits, scratch = (records.view(np.recarray)[0] for records in (atlas.sites, atlas.edits, atlas.scratch))
+    return World(site, edits, atlas.table, atlas.sections, scratch)
 
 
 def with_room(array: Array, room: int) -> Array:

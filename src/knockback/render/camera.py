@@ -9,10 +9,9 @@ from typing import NamedTuple
 from knockback.engine.angles import RADIANS_PER_DEGREE, direction_of, heading, sin_cos
 from knockback.engine.body import eyes_of
 from knockback.engine.geometry import Vec, add, cross, dot, scale, sub
-from knockback.engine.view import HURT_TICKS, View
+from knockback.engine.view import FIELD_OF_VIEW, HURT_TICKS, View
 from knockback.jit import compiled, f32
 
-FIELD_OF_VIEW = 70.0  # degrees, vertical
 HURT_ROLL = 14.0  # degrees
 
 

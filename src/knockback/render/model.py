@@ -10,15 +10,15 @@ from knockback.engine.geometry import Vec, add, clamp, cross, dot, length, load,
 from knockback.engine.view import SWING_TICKS, Figure, View
 from knockback.jit import Array, compiled, compiled_apart, f32
 from knockback.render.camera import Axes, Camera, focal_length, project, through, turned
-from knockback.render.raster import Paint, Quad, Target, light_of
-from knockback.render.scene import SKIN_TILES
+from knockback.render.raster import TILE, Paint, Quad, Target, light_of
+from knockback.render.art import SKIN_TILES, SLIM
 from knockback.render.scenery import draw_loose_quad
 from knockback.render.sides import DOWN, NORMAL, RIGHT, brightness, side_vector
 
 TEXEL = 0.9375 / 16  # blocks
 HEAD, BODY, RIGHT_ARM, LEFT_ARM, RIGHT_LEG, LEFT_LEG = range(6)
 HAND_SCALE = 0.04  # the hand is drawn tiny and close, so that nothing comes between it and the eye
-OVERLAY_FROM = 0.5  # pixels a texel; a smaller figure is drawn without its outer layer
+OVERLAY_FROM = 0.5  # pixels a texel; a smaller head is drawn without its outer layer, and the rest sooner
 
 _VECTOR = [(axis, "f8") for axis in "xyz"]
 _PARTS = np.array(
@@ -54,11 +54,20 @@ class Solid(NamedTuple):
 
 
 class Wrap(NamedTuple):
-    """Where a box's six sides lie unfolded in a skin."""
+    """Where a box's six sides lie unfolded in a skin. With a negative `u`, each side is a tile of its own."""
 
     grid: int
     u: int
     v: int
+    hurt: bool
+
+
+class Stance(NamedTuple):
+    feet: Vec  # from the eye
+    head_yaw: float
+    body_yaw: float
+    tilts: tuple[float, ...]  # of each part, in radians
+    slim: bool
     hurt: bool
 
 
@@ -81,6 +90,8 @@ def draw_solid(target: Target, camera: Camera, solid: Solid, margin: float, wrap
             texels = u, u + int(abs(dot(size, right))), v, v + int(abs(dot(size, down)))
             # Beyond mip level 2, one side's texels would blend with the next one's.
             paint = Paint(wrap.grid, SKIN_TILES, *texels, light_of(brightness(normal), wrap.hurt), 2)
+            if wrap.u < 0:
+                paint = Paint(wrap.grid + side, 1, 0, TILE, 0, TILE, paint.light, 4)
             across, along = project(camera, through(axes, right)), project(camera, through(axes, down))
             draw_loose_quad(target, Quad(project(camera, centre), across, along, paint))
 
@@ -115,28 +126,50 @@ def swing_progress(ticks_left: int) -> float:
 
 @compiled
 def skin_grid(outfits: Array, skin: int, sheet: int) -> int:
-    return int(outfits[skin % len(outfits), sheet])
+    return outfits[skin % len(outfits), sheet] + 0
 
 
 @compiled
-def draw_figure(target: Target, camera: Camera, outfits: Array, figure: Figure) -> None:
-    feet = sub(load(figure.position), camera.eye)
-    pixels_a_texel = camera.focal * TEXEL / max(length(feet), 0.1)
+def stance_of(camera: Camera, figure: Figure, outfits: Array, holds: bool, using: bool) -> Stance:
     # The body turns towards where the player is stepping, and the head stays on its aim.
     sidestep = in_frame(load(figure.motion), heading(figure.yaw)).x
-    torso = upright(figure.yaw - clamp(150.0 * sidestep, -30.0, 30.0), TEXEL)
     step, swing = sine(figure.paces * 0.6662 + math.pi / 2) * figure.stride, swing_progress(figure.swing)
     punch = 1.4 * sine((1.0 - (1.0 - swing) ** 4) * math.pi) + 0.5 * sine(swing * math.pi)
-    tilts = (figure.pitch * RADIANS_PER_DEGREE * 1.0, 0.0, -step - punch, step, 1.4 * step, -1.4 * step)
+    nod = figure.pitch * RADIANS_PER_DEGREE * 1.0
+    arm = nod - 1.3 if using else -step / 2 - 0.3 - punch if holds else -step - punch
+    tilts = (nod, 0.0, arm, nod - 1.1 if using else step, 1.4 * step, -1.4 * step)
+    feet, slim = sub(load(figure.position), camera.eye), skin_grid(outfits, figure.skin, SLIM) != 0
+    return Stance(feet, figure.yaw * 1.0, figure.yaw - clamp(150.0 * sidestep, -30.0, 30.0), tilts, slim, figure.hurt > 0)
+
+
+@compiled_apart
+def limb(stance: Stance, index: int) -> Solid:
+    part, torso = _PARTS[index], upright(stance.body_yaw, TEXEL)
+    axes = pitched(upright(stance.head_yaw, TEXEL) if index == HEAD else torso, stance.tilts[index])
+    centre = add(add(stance.feet, through(torso, load(part.pivot))), through(axes, load(part.centre)))
+    return Solid(centre, axes, load(part.size))
+
+
+@compiled
+def _slimmed(arm: Solid, inwards: float) -> Solid:
+    return Solid(add(arm.centre, scale(arm.axes.x, inwards / 2)), arm.axes, Vec(arm.size.x - 1.0, arm.size.y, arm.size.z))
+
+
+@compiled_apart
+def draw_part(target: Target, camera: Camera, stance: Stance, index: int, grid: int, is_skin: bool, margin: float) -> None:
+    """Draw one part from a sheet in the layout of a skin. A skin has an outer layer too."""
+    part, solid = _PARTS[index], limb(stance, index)
+    if is_skin and stance.slim and index in (RIGHT_ARM, LEFT_ARM):
+        solid = _slimmed(solid, -part.centre.x)
+    draw_solid(target, camera, solid, margin, Wrap(grid, part.base[0], part.base[1], stance.hurt))
+    if is_skin and camera.focal * TEXEL > OVERLAY_FROM * (1 if index == HEAD else 3) * length(solid.centre):
+        draw_solid(target, camera, solid, part.stand_out, Wrap(grid, part.overlay[0], part.overlay[1], stance.hurt))
+
+
+@compiled
+def draw_figure(target: Target, camera: Camera, outfits: Array, skin: int, stance: Stance) -> None:
     for index in range(6):
-        part = _PARTS[index]
-        axes = pitched(upright(figure.yaw * 1.0, TEXEL) if index == HEAD else torso, tilts[index])
-        centre = add(add(feet, through(torso, load(part.pivot))), through(axes, load(part.centre)))
-        solid, grid = Solid(centre, axes, load(part.size)), skin_grid(outfits, figure.skin, part.sheet)
-        draw_solid(target, camera, solid, 0.0, Wrap(grid, part.base[0], part.base[1], figure.hurt > 0))
-        if index == HEAD and pixels_a_texel > OVERLAY_FROM:
-            overlay = Wrap(grid, part.overlay[0], part.overlay[1], figure.hurt > 0)
-            draw_solid(target, camera, solid, part.stand_out, overlay)
+        draw_part(target, camera, stance, index, skin_grid(outfits, skin, _PARTS[index].sheet), True, 0.0)
 
 
 @compiled
@@ -157,5 +190,6 @@ def draw_hand(target: Target, camera: Camera, outfits: Array, view: View) -> Non
     x = scale(x, 1 / 16 / length(x))
     axes = Axes(through(space, x), through(space, y), through(space, scale(cross(x, y), 16.0)))
     solid = Solid(through(space, add(fist, scale(y, 6.0))), axes, load(arm.size))
+    solid = _slimmed(solid, 0.0) if skin_grid(outfits, view.skin, SLIM) else solid
     grid = skin_grid(outfits, view.skin, arm.sheet)
     draw_solid(target, camera, solid, 0.0, Wrap(grid, arm.base[0], arm.base[1], False))

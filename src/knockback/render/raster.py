@@ -9,10 +9,8 @@ depth test, and the picture does not depend on the order of drawing. Zero is sky
 
 from typing import NamedTuple
 
-import numpy as np
-
-from knockback.engine.geometry import Vec, add, cross, dot, scale, sub
-from knockback.jit import Array, compiled, f32, u64
+from knockback.engine.geometry import Vec, add, ceil, cross, dot, scale, sub
+from knockback.jit import Array, compiled, f32, f64, u64
 
 TILE = 16  # texels a side
 MIP_STARTS = (0, 256, 320, 336, 340)
@@ -123,7 +121,7 @@ def _pixels(low: float, high: float, count: int) -> tuple[int, int]:
 
 @compiled
 def _ceil(value: float) -> int:
-    return int(np.ceil(value))  # math.ceil of a float32 is a library call
+    return ceil(f64(value))  # that of a float32 is a library call
 
 
 @compiled

@@ -6,12 +6,14 @@ from knockback.engine.link import TICKS_PER_SECOND
 from knockback.engine.view import View
 from knockback.engine.world import World, cell_of, corner_of, local_cell, table_slot
 from knockback.jit import Array, compiled, compiled_apart, f32, u64
+from knockback.render.art import icon
 from knockback.render.camera import Axes, Camera, project, projected, single, through, world_axes
 from knockback.render.mesh import Mesh
 from knockback.render.raster import Paint, Quad, Target, draw_quad, light_of, off_screen
-from knockback.render.scene import WHITE_GRID, Look, Scene
+from knockback.render.scene import Look, Scene
 from knockback.render.sides import DOWN, NORMAL, RIGHT, brightness, side_vector
 
+WHITE = icon("white")
 EMBLEM_TICKS, EMBLEM_CHANCE = 80 * TICKS_PER_SECOND, 0.4
 CLOUDS, CLOUD_HEIGHT, CLOUD_FIELD, CLOUD_CELL = 24, 70.0, 720.0, 12.0  # a count, then blocks
 
@@ -30,7 +32,7 @@ def draw_blocks(target: Target, camera: Camera, scene: Scene, world: World) -> N
                 y = _outwards(k, home.y >> 4, site.size.y) * 16
                 section = world.table[world.edits.table + table_slot(site, x, y, z)]
                 if section > 0:
-                    _draw_mesh(target, axes, scene.meshes[section], scene.faces, single(sub(eye, Vec(x, y, z))))
+                    _draw_mesh(target, axes, scene.shop.meshes[section], scene.shop.faces, single(sub(eye, Vec(x, y, z))))
 
 
 @compiled
@@ -46,7 +48,7 @@ def draw_emblems(target: Target, camera: Camera, scene: Scene, look: Look, view:
         spot, draw = look.spots[index], fraction(mix(showing, index))
         if draw < EMBLEM_CHANCE:
             emblem = scene.emblems[int(draw / EMBLEM_CHANCE * len(scene.emblems)), spot.facing]
-            _draw_mesh(target, axes, emblem, scene.faces, single(sub(camera.eye, load(spot.corner))))
+            _draw_mesh(target, axes, emblem, scene.shop.faces, single(sub(camera.eye, load(spot.corner))))
 
 
 @compiled_apart
@@ -88,5 +90,5 @@ def draw_clouds(target: Target, camera: Camera, look: Look, world: World, view: 
         word = mix(view.scenery, index)
         x, z = fraction(word << u64(16)) - 0.5, fraction(word << u64(32)) - 0.5
         centre = add(above, Vec(x * CLOUD_FIELD, CLOUD_HEIGHT, z * CLOUD_FIELD))
-        paint = Paint(WHITE_GRID, 1, 0, 2 + int(word >> u64(62)), 0, 2 + int(word >> u64(60) & u64(3)), light, 0)
+        paint = Paint(WHITE, 1, 0, 2 + int(word >> u64(62)), 0, 2 + int(word >> u64(60) & u64(3)), light, 0)
         draw_loose_quad(target, Quad(project(camera, sub(centre, camera.eye)), right, down, paint))

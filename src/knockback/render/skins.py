@@ -15,8 +15,9 @@ T = TypeVar("T")
 
 
 class Wardrobe(NamedTuple):
-    sheets: NDArray[np.uint8]  # [sheet, 64, 64, RGBA], in the game's skin layout with wide arms
+    sheets: NDArray[np.uint8]  # [sheet, 64, 64, RGBA], in the game's skin layout
     outfits: NDArray[np.uint16]  # [skin, 3]: the sheets that supply the head, the top (body and arms) and the legs
+    slim: NDArray[np.bool_]  # by sheet: whether its arms are 3 texels wide, not 4
 
 
 class Part(NamedTuple):
@@ -72,7 +73,7 @@ def generated_skins() -> Wardrobe:
     sheets = np.stack([_sheet(kind, rng) for kind in KINDS for _ in range(SHEETS_PER_KIND)])
     mixes = np.array(list(itertools.product(range(SHEETS_PER_KIND), repeat=3)))
     outfits = np.concatenate([mixes + first for first in range(0, len(sheets), SHEETS_PER_KIND)])
-    return Wardrobe(sheets, outfits.astype(np.uint16))
+    return Wardrobe(sheets, outfits.astype(np.uint16), np.zeros(len(sheets), bool))
 
 
 def _sheet(kind: Kind, rng: np.random.Generator) -> NDArray[np.uint8]:

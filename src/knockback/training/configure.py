@@ -116,7 +116,8 @@ def _check(settings: Settings, game: Game) -> None:
                 raise UserError(f"The setting {group}.{field.name} must not be negative.")
     if ppo.horizon % ppo.sequence or ppo.minibatch % ppo.sequence:
         raise UserError(
-            f"ppo.sequence ({ppo.sequence}) must divide ppo.horizon ({ppo.horizon}) and ppo.minibatch ({ppo.minibatch})."
+            f"ppo.sequence ({ppo.sequence}) must divide both ppo.horizon ({ppo.horizon}) "
+            f"and ppo.minibatch ({ppo.minibatch})."
         )
     if settings.agent.memory and ppo.sequence == 1:
         raise UserError("An agent with memory needs ppo.sequence above 1 to learn to use it; try 16.")

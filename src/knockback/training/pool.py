@@ -16,7 +16,7 @@ class Pool:
     scores: dict[int, float] = field(default_factory=dict)  # against the learner, from 0 to 1
 
     def add(self, iteration: int, league: League) -> None:
-        """Take in the learner as it is now. Selves that have left the window go, and so do those packed most tightly."""
+        """Take in the learner as it is now. Selves that have left the window go, as do the most tightly packed."""
         self.scores[iteration] = 0.5
         kept = [past for past in sorted(self.scores) if past >= iteration * (1 - league.window)]
         while len(kept) > league.pool_size:

@@ -68,7 +68,7 @@ class Actor:
 
 
 class Collector:
-    """The learner comes first among the actors. A teacher watches the learner's rows, and plays none."""
+    """The learner comes first among the actors. A teacher watches the learner's rows."""
 
     def __init__(
         self, simulation: Simulation, actors: list[Actor], teacher: Actor | None, autocast: torch.autocast
@@ -79,7 +79,8 @@ class Collector:
         self.first = np.ones(simulation.num_games, bool)
 
     @torch.no_grad()
-    def collect(self, ppo: PPO, generator: torch.Generator) -> tuple[Rollout, Tally]:
+    def collect(self, ppo: PPO, guidance: float, generator: torch.Generator) -> tuple[Rollout, Tally]:
+        """`guidance` is the share of the learner's decisions that the teacher makes for it."""
         simulation, learner = self.simulation, self.actors[0]
         count, games = len(learner.rows), learner.rows // 2
         outcomes, ticks = np.zeros((simulation.num_games, len(Outcome)), np.int64), 0
@@ -92,7 +93,13 @@ class Collector:
             first = torch.from_numpy(self.first[self.rows // 2])
             observations = learner.observe(simulation)
             distribution, values = learner.think(observations, first[:count], self.autocast)
-            sample = self._with_opponents(distribution, first).sample(generator)
+            acting = distribution
+            if self.teacher:
+                taught = self.teacher.think(self.teacher.observe(simulation), first[:count], self.autocast)[0]
+                record(time, **taught._asdict())
+                guided = torch.rand(count, generator=generator) < guidance
+                acting = Distribution(*(torch.where(guided, *pair) for pair in zip(taught, distribution, strict=True)))
+            sample = self._with_opponents(acting, first).sample(generator)
             if not sample.turns.isfinite().all():
                 raise Diverged("the policy's output is not finite")
             own = Sample(sample.choices[:, :count], sample.turns[:, :count])
@@ -100,11 +107,6 @@ class Collector:
             record(time, log_likelihoods=distribution.log_likelihood(own))
             if ppo.state_weight:
                 record(time, states=torch.from_numpy(simulation.observe("state", learner.rows, {})))
-            if self.teacher:
-                record(
-                    time,
-                    **self.teacher.think(self.teacher.observe(simulation), first[:count], self.autocast)[0]._asdict(),
-                )
 
             rewards, outcome = self._play(self.hands.intend(sample), first, terms)
             self.first = outcome != Outcome.PLAYING.value

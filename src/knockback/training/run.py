@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
 import torch
 from torch.utils.tensorboard import SummaryWriter
@@ -58,7 +59,7 @@ def resume(
                 read_tensors(folder.checkpoint, "checkpoint", Progress)[0] if folder.checkpoint.exists() else Progress()
             )
             more = configure(manifest.settings.game, {"minutes": minutes, "steps": steps})  # checks them
-            budget = {
+            budget: dict[str, Any] = {
                 "minutes": more.minutes and so_far.seconds / 60 + more.minutes,
                 "steps": more.steps and so_far.steps + more.steps,
             }

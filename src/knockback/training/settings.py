@@ -95,6 +95,8 @@ class Teacher:
 
     weight: Schedule = 0.0
     """Of the imitation loss; 0 for no teacher."""
+    guidance: Schedule = 0.0
+    """The share of decisions that the teacher makes itself. Keep ppo.policy_weight at 0 until this is."""
     agent: str | None = None
     """A run folder or agent file. Without one, a teacher is trained first, inside this run's budget."""
     share: Annotated[float, Meta(gt=0, lt=1)] = 0.2

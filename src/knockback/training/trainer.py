@@ -54,7 +54,7 @@ class Trainer:
         self.lineup = lineup = line_up(settings.ppo.games, settings.league)
         actors = [Actor(network, lineup.learner), *(Actor(copy.deepcopy(network), rows) for rows in lineup.pasts)]
         self.collector = Collector(
-            self.simulation, actors, teacher and Actor(teacher, lineup.learner), self.learner.autocast
+            self.simulation, actors, Actor(teacher, lineup.learner) if teacher else None, self.learner.autocast
         )
         self.start_games()
         self.simulation.compile()  # neither this nor the renderer's compiling counts against the run's minutes
@@ -74,7 +74,7 @@ class Trainer:
         self._set_stage()
         self._choose_opponents(rng)
 
-        rollout, tally = self.collector.collect(ppo, generator)
+        rollout, tally = self.collector.collect(ppo, value_at(settings.teacher.guidance, progress.moment(settings)), generator)
         log = {"reward": rollout.rewards.mean().item(), **self._count(tally, rollout.rewards.numel())}
         if ppo.scale_rewards:
             rollout = rollout._replace(rewards=progress.reward_scale.scaled(rollout.rewards))

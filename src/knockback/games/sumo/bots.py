@@ -7,7 +7,7 @@ from knockback.engine.geometry import Vec, add, flat_length, load, scale, sub
 from knockback.engine.view import View
 from knockback.engine.world import World
 from knockback.games.melee import footwork, nearest_spot
-from knockback.games.mind import Mind, Style, aim_at, guessed_position, may_click, notice
+from knockback.games.mind import LIMITS, Mind, aim_at, guessed_position, keys_towards, may_click, notice
 from knockback.games.sumo.platform import clearance_at
 from knockback.jit import compiled
 
@@ -15,15 +15,11 @@ VERSION = 1
 COAST_TICKS = 5.0  # its velocity times this is about how far a player slides
 
 STYLES = {
-    "novice": Style(reaction=6, aim_error=6.0, turn=15.0, clicks=6.0, tracking=0.5, lead=0.3, edge_margin=0.5),
-    "skilled": Style(
-        reaction=4, aim_error=4.0, turn=25.0, clicks=9.0, tracking=0.7, lead=0.6, click_range=5.0, reset_ticks=2,
-        edge_margin=1.0,
-    ),
-    "expert": Style(
-        reaction=3, aim_error=2.0, turn=35.0, clicks=12.0, tracking=0.88, lead=0.9, click_range=5.4, reset_ticks=1,
-        spacing=3.4, retreat=1.7, strafe_from=2.8, strafe_to=4.5, strafe_ticks=16.0, leap_from=6.3, leap_to=8.8,
-        edge_margin=1.05, centring=0.9,
+    "novice": LIMITS["novice"]._replace(edge_margin=0.5),
+    "skilled": LIMITS["skilled"]._replace(reset_ticks=2, edge_margin=1.0),
+    "expert": LIMITS["expert"]._replace(
+        reset_ticks=1, spacing=3.4, retreat=1.7, strafe_from=2.8, strafe_to=4.5, strafe_ticks=16.0, leap_from=6.3,
+        leap_to=8.8, edge_margin=1.05, centring=0.9,
     ),
 }  # fmt: skip
 
@@ -39,12 +35,6 @@ def play(view: View, world: World, mind: Mind) -> Action:
     # A bot that has been hit, and does not know it yet, cannot act on the speed that the hit gave it.
     drift = velocity_of(view.body) if view.hurt <= seen.own_hurt else Vec(0.0, 0.0, 0.0)
     if clearance_at(world, add(feet, scale(drift, COAST_TICKS))) < style.edge_margin:
-        forward, left, jump = _key_towards(centre.z, centre), _key_towards(centre.x, centre), False
+        (forward, left), jump = keys_towards(centre), False
     click = may_click(mind, flat_length(sub(other, feet)) < style.click_range)
     return Action(forward, left, ATTACK if click else NO_CLICK, int(style.sprint), int(jump), yaw, pitch, 0)
-
-
-@compiled
-def _key_towards(component: float, goal: Vec) -> int:
-    """Of the eight ways that the keys can go, one component of the nearest to the goal."""
-    return 0 if abs(component) < 0.38 * flat_length(goal) else 1 if component > 0.0 else -1

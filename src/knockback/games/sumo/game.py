@@ -57,7 +57,7 @@ class State(DuelState):
 @compiled
 def observe(view: View, world: World, state: State) -> None:
     feet, other, ahead = position_of(view.body), load(view.other.position), heading(view.body.yaw)
-    observe_duel(view, ahead, state)
+    observe_duel(view, world, ahead, state)
     centre = in_frame(sub(load(world.site.chart.centre), feet), ahead)
     state.time, state.height = view.tick * (1 / TICKS), -centre.y * 0.5
     state.centre_ahead, state.centre_left = centre.z * (1 / NEAR), centre.x * (1 / NEAR)
