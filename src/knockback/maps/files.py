@@ -92,6 +92,8 @@ def _faults(arena: Arena, box: Box) -> Iterator[str]:
     for point in sum(arena.spawns, arena.goals):
         if not box.holds(point):
             yield f"the spawn or goal {written(point)} is outside its blocks, {box}"
+    if any(y < arena.void_y for pair in arena.spawns for _, y, _ in pair):
+        yield "a spawn is in the void"
     if any(abs(value) > 2 * WORLD_EDGE for spot in arena.emblem_spots for value in spot.centre):
         yield "an emblem hangs outside the world"
     if not all(0 <= level <= 255 for colour in arena.sky for level in colour):

@@ -2,14 +2,12 @@
 
 from typing import Any
 
-import msgspec
 import numpy as np
 from msgspec import Struct, field
 
-from knockback.jit import Array
 from knockback.maps.box import Box
 from knockback.maps.importing.extract import Extract, Palette, palette_of
-from knockback.maps.importing.nbt import nibbles, unsigned
+from knockback.maps.importing.nbt import checked, nibbles, unsigned
 from knockback.maps.importing.translation import match_name, match_number
 
 CELLS = 16**3
@@ -37,8 +35,7 @@ class _Section(Struct, rename="pascal"):
 
 
 class _Chunk(Struct):
-    x: int = field(name="xPos")
-    z: int = field(name="zPos")
+    x: int = field(name="xPos")  # unused, but other NBT lacks it
     status: str = field(default="full", name="Status")
     old_sections: list[_Section] = field(default=[], name="Sections")
     sections: list[_Section] = []
@@ -46,7 +43,7 @@ class _Chunk(Struct):
 
 def paste_chunk(root: dict[str, Any], x: int, z: int, extract: Extract) -> bool:
     """Add the blocks of the chunk at (x, z). Returns whether the game had finished generating it."""
-    chunk = msgspec.convert(root.get("Level", root), _Chunk)
+    chunk = checked(root.get("Level", root), _Chunk)
     for section in chunk.sections or chunk.old_sections:
         place = Box((16 * x, 16 * section.y, 16 * z), (16, 16, 16))
         if place.overlap(extract.box) and (contents := _contents(section)):
@@ -54,7 +51,7 @@ def paste_chunk(root: dict[str, Any], x: int, z: int, extract: Extract) -> bool:
     return chunk.status.removeprefix("minecraft:") in _FINISHED
 
 
-def _contents(section: _Section) -> tuple[Array, Palette] | None:
+def _contents(section: _Section) -> tuple[np.ndarray, Palette] | None:
     """None for a section that holds only light."""
     if section.blocks is not None:
         numbers = unsigned(section.blocks, CELLS, "Blocks").astype(np.uint16) << 4
@@ -69,7 +66,7 @@ def _contents(section: _Section) -> tuple[Array, Palette] | None:
     return _indices(packed), palette_of(dict(enumerate(matches)))
 
 
-def _indices(packed: _Packed) -> Array:
+def _indices(packed: _Packed) -> np.ndarray:
     """Indices fill 64-bit words from the low bit up. Until 1.16 they ran on across words, which took fewer of them."""
     if len(packed.palette) == 1:
         return np.zeros(CELLS, np.uint16)

@@ -2,10 +2,10 @@
 
 from collections import Counter
 from collections.abc import Callable
+from pathlib import Path
 
 import numpy as np
 
-from knockback.jit import Array
 from knockback.maps.box import Box
 from knockback.maps.importing.translation import Match
 
@@ -13,13 +13,13 @@ Palette = Callable[[int], Match]  # what each of the source's numbers stands for
 
 
 class Extract:
-    def __init__(self, box: Box) -> None:
-        self.box = box
+    def __init__(self, source: Path, box: Box) -> None:
+        self.source, self.box = source, box
         self.blocks = np.zeros(box.size, np.uint16)
         self.substituted = Counter[tuple[str, str]]()  # how many of each block that 1.8 lacks became which other
         self.warnings: list[str] = []
 
-    def paste(self, place: Box, numbers: Array, palette: Palette) -> None:
+    def paste(self, place: Box, numbers: np.ndarray, palette: Palette) -> None:
         """Take whatever part of a piece lies in the box. Every format orders its numbers by y, then z, then x."""
         if part := place.overlap(self.box):
             width, height, length = place.size

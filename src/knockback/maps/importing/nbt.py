@@ -6,20 +6,21 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, TypeVar
 
 import msgspec
 import nbtlib
 import numpy as np
 
 from knockback.errors import UserError
-from knockback.jit import Array
+
+T = TypeVar("T")
 
 MEGABYTE = 2**20
 MAX_VALUES = 2_000_000  # names, lengths and numbers; an array is one
 _GZIP_OR_ZLIB = zlib.MAX_WBITS | 32
 _COMPOUND = b"\x0a"
-_DAMAGE = ValueError, EOFError, OSError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, msgspec.ValidationError
+_DAMAGE = ValueError, EOFError, OSError, zlib.error, lzma.LZMAError, zipfile.BadZipFile
 
 
 @contextmanager
@@ -45,14 +46,24 @@ def read_nbt(data: bytes, limit: int) -> dict[str, Any]:
         raise ValueError("it is corrupt, or is not NBT") from None
 
 
-def unsigned(array: Array, count: int, name: str) -> Array:
+def checked(value: object, kind: type[T]) -> T:
+    """A value as the struct or other type that the format says it is."""
+    try:
+        return msgspec.convert(value, kind)
+    except msgspec.ValidationError as error:
+        raise ValueError(f"it is corrupt ({error})") from None
+    except IndexError:  # msgspec looked for a field in an array
+        raise ValueError("it is corrupt (an array stands where a compound should)") from None
+
+
+def unsigned(array: np.ndarray, count: int, name: str) -> np.ndarray:
     """The contents of a byte array, which NBT holds as signed."""
     if array.dtype != np.int8 or len(array) != count:
         raise ValueError(f"it is corrupt: {name} should be {count:,} bytes, not {array.nbytes:,}")
     return array.view(np.uint8)
 
 
-def nibbles(array: Array, count: int, name: str) -> Array:
+def nibbles(array: np.ndarray, count: int, name: str) -> np.ndarray:
     """The values of a byte array that holds two in each byte, the low half first."""
     pairs = unsigned(array, (count + 1) // 2, name)
     return np.stack([pairs & 15, pairs >> 4], axis=1).ravel()[:count]

@@ -5,15 +5,13 @@ import re
 from pathlib import Path
 from typing import Annotated, Any
 
-import msgspec
 import numpy as np
 from msgspec import Meta, Struct, field
 
 from knockback.errors import UserError
-from knockback.jit import Array
 from knockback.maps.box import Box, Corner, corner
 from knockback.maps.importing.extract import Extract, Palette, palette_of
-from knockback.maps.importing.nbt import MEGABYTE, nibbles, read_nbt, reading, unsigned
+from knockback.maps.importing.nbt import MEGABYTE, checked, nibbles, read_nbt, reading, unsigned
 from knockback.maps.importing.translation import Match, match_name, match_number
 
 MAX_SCHEMATIC_BYTES = 128 * MEGABYTE  # unpacked
@@ -43,7 +41,7 @@ class _McEdit(_Schematic):
     def low(self) -> Corner:
         return self.x, self.y, self.z
 
-    def contents(self, count: int) -> tuple[Array, Palette]:
+    def contents(self, count: int) -> tuple[np.ndarray, Palette]:
         if self.materials != "Alpha":
             raise ValueError(f"its blocks are those of {self.materials!r}, and only Java Edition's ('Alpha') are read")
         numbers = unsigned(self.blocks, count, "Blocks").astype(np.uint16) << 4
@@ -77,10 +75,10 @@ class _Sponge(_Schematic):
     def low(self) -> Corner:
         """WorldEdit's offset is a place in the world until version 3, and then counts from where the player stood."""
         origin = self.metadata.world_edit.origin if self.version == 3 else None
-        parts = [msgspec.convert(part.tolist(), Corner) for part in (self.offset, origin) if part is not None]
+        parts = [checked(part.tolist(), tuple[int, int, int]) for part in (self.offset, origin) if part is not None]
         return corner(map(sum, zip((0, 0, 0), *parts, strict=True)))
 
-    def contents(self, count: int) -> tuple[Array, Palette]:
+    def contents(self, count: int) -> tuple[np.ndarray, Palette]:
         data, names = (self.blocks.data, self.blocks.palette) if self.blocks else (self.block_data, self.palette)
         if data is None or (names is None and self.version > 1):
             raise ValueError("it has no blocks, or no palette for them")
@@ -97,20 +95,20 @@ def read_schematic(path: Path, box: Box | None = None, origin: Corner | None = N
         part = place.overlap(box or place)
         if part is None:
             raise UserError(f"{path} spans {place}, and the box {box} is outside it.")
-        extract = Extract(part)
+        extract = Extract(path, part)
         extract.paste(place, *schematic.contents(math.prod(place.size)))
         return extract
 
 
 def _recognised(root: dict[str, Any]) -> _McEdit | _Sponge:
-    fields = msgspec.convert(root.get("Schematic", root), dict[str, Any])
+    fields = checked(root.get("Schematic", root), dict[str, Any])
     if "Width" not in fields:
         raise ValueError("it is NBT, but not a schematic. Give a .schematic, a .schem, or a world's folder")
     if "Version" not in fields:
-        return msgspec.convert(fields, _McEdit)
-    if (version := msgspec.convert(fields["Version"], int)) > SPONGE_VERSION:
+        return checked(fields, _McEdit)
+    if (version := checked(fields["Version"], int)) > SPONGE_VERSION:
         raise ValueError(f"it is a Sponge schematic of version {version}, and 1 to {SPONGE_VERSION} are read")
-    return msgspec.convert(fields, _Sponge)
+    return checked(fields, _Sponge)
 
 
 def _match(text: str) -> Match:
@@ -119,7 +117,7 @@ def _match(text: str) -> Match:
     return match_name(name, frozenset(re.findall(r"\b(\w+)=(\w+)", properties)))
 
 
-def _varints(data: Array, count: int) -> Array:
+def _varints(data: np.ndarray, count: int) -> np.ndarray:
     """Each number is seven bits a byte, the lowest first, with the top bit set on all its bytes but the last."""
     is_last = data < 128
     if np.count_nonzero(is_last) != count or not is_last[-1]:

@@ -6,7 +6,6 @@ import numpy as np
 
 from knockback.engine.blocks import BLOCK_NAMES
 from knockback.errors import UserError
-from knockback.jit import Array
 from knockback.maps.box import Box, Corner
 from knockback.maps.importing.extract import Extract
 from knockback.maps.importing.schematics import read_schematic
@@ -43,7 +42,7 @@ def _is_world(source: Path) -> bool:
     return start == _ZIP
 
 
-def _join_doors(blocks: Array) -> None:
+def _join_doors(blocks: np.ndarray) -> None:
     """The game splits a door's state between its halves. The engine wants all of it in each, hinged on the left."""
     x, y, z = np.nonzero(_IS_DOOR[blocks[:, :-1]])
     lower, upper = blocks[x, y, z], blocks[x, y + 1, z]

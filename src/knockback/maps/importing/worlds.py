@@ -14,9 +14,10 @@ from knockback.maps.importing.extract import Extract
 from knockback.maps.importing.nbt import MEGABYTE, read_nbt, reading
 
 Place = Path | zipfile.Path
+Chunk = tuple[int, int]  # its x and z
 
 MAX_CHUNK_BYTES = 16 * MEGABYTE  # unpacked
-MAX_DEPTH = 3  # of folders around the region folder
+MAX_DEPTH = 2  # of folders around the world's
 REGION_SIDE = 32  # chunks
 SECTOR = 4096  # bytes
 HEADER_SECTORS, MAX_SECTORS = 2, 256 * REGION_SIDE**2
@@ -39,7 +40,7 @@ def read_world(source: Path, box: Box) -> Extract:
 
 
 def _region_folder(root: Place, source: Path) -> Place:
-    if root.name == "region":
+    if any(entry.name.endswith(".mca") for entry in root.iterdir()):
         return root
     level = [root]
     for _ in range(MAX_DEPTH + 1):
@@ -54,11 +55,11 @@ def _region_folder(root: Place, source: Path) -> Place:
 
 
 def _read_regions(folder: Place, box: Box, source: Path) -> Extract:
-    extract, finished = Extract(box), []
+    extract, finished = Extract(source, box), []
     xs, _, zs = (range(low // 16, high // 16 + 1) for low, high in zip(box.low, box.high, strict=True))
     for region, chunks in itertools.groupby(sorted(itertools.product(xs, zs), key=_region_of), _region_of):
         path = folder / "r.{}.{}.mca".format(*region)
-        for x, z, root in _saved_chunks(path, list(chunks)) if path.exists() else ():
+        for x, z, root in _saved_chunks(path, folder, list(chunks)) if path.exists() else ():
             with reading(_chunk_name(path, x, z)):
                 finished.append(paste_chunk(root, x, z, extract))
     if not finished:
@@ -71,7 +72,7 @@ def _read_regions(folder: Place, box: Box, source: Path) -> Extract:
     return extract
 
 
-def _saved_chunks(path: Place, wanted: list[tuple[int, int]]) -> Iterator[tuple[int, int, dict[str, Any]]]:
+def _saved_chunks(path: Place, folder: Place, wanted: list[Chunk]) -> Iterator[tuple[int, int, dict[str, Any]]]:
     """In the order in which they are stored, since a file in a zip can only be read forwards."""
     with reading(path), path.open("rb") as file:
         header = file.read(SECTOR) or bytes(SECTOR)  # the game leaves empty region files
@@ -86,7 +87,7 @@ def _saved_chunks(path: Place, wanted: list[tuple[int, int]]) -> Iterator[tuple[
                     if not (sectors and HEADER_SECTORS <= first < MAX_SECTORS):
                         raise ValueError("the file's header is corrupt")
                     file.seek(first * SECTOR)
-                    root = read_nbt(_payload(file.read(sectors * SECTOR), path.parent, x, z), MAX_CHUNK_BYTES)
+                    root = read_nbt(_payload(file.read(sectors * SECTOR), folder, x, z), MAX_CHUNK_BYTES)
                 yield x, z, root
 
 
@@ -106,7 +107,7 @@ def _payload(record: bytes, folder: Place, x: int, z: int) -> bytes:
     return record[5:end]
 
 
-def _region_of(chunk: tuple[int, int]) -> tuple[int, int]:
+def _region_of(chunk: Chunk) -> tuple[int, int]:
     return chunk[0] // REGION_SIDE, chunk[1] // REGION_SIDE
 
 
