@@ -147,11 +147,11 @@ def _show(arguments: Show) -> None:
         raise UserError(f"The picture is a PNG file, so --out must end in .png, which {out} does not.")
     require_free(out, arguments.overwrite)
     write_whole(out, picture_map(game, arena))
-    print(f"Wrote {out}.")
+    print(f"Wrote {out}: {arena.name} in {game.name}.")
 
 
 def _game_for(name: str) -> str:
-    games = {known: game for game in BUILT_IN for known in find_game(game).maps}
+    games = {known: game for game in reversed(BUILT_IN) for known in find_game(game).maps}  # the first game wins
     if name not in games and ((path := Path(name)).suffix or path.exists()):
         return game_of_map(path)
     if name not in games and name.startswith("seed-"):
