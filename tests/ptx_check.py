@@ -31,4 +31,11 @@ programs = {
     name: cuda.compile_ptx(kernel, tuple(map(numba.typeof, arguments)), cc=CAPABILITY)[0]
     for name, (kernel, *arguments) in launches.items()
 }
-print(json.dumps({name: {"entry": ".entry" in ptx, "atomic": "atom." in ptx or "red." in ptx, "lines": ptx.count("\n")} for name, ptx in programs.items()}))
+print(
+    json.dumps(
+        {
+            name: {"entry": ".entry" in ptx, "atomic": "atom." in ptx or "red." in ptx, "lines": ptx.count("\n")}
+            for name, ptx in programs.items()
+        }
+    )
+)

@@ -45,7 +45,7 @@ def test_a_log_shows_its_rings_along_its_axis(meta, ends):
 
 
 def test_there_are_ten_thousand_different_skins():
-    sheets, outfits = generated_skins()
+    sheets, outfits, _ = generated_skins()
     assert len(np.unique(outfits, axis=0)) == len(outfits) >= 10_000
     for part in sheets[:, :16], sheets[:, 16:32, 16:], sheets[:, 16:32, :16]:
         assert len({texels.tobytes() for texels in part}) == len(sheets)

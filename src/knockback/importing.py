@@ -52,7 +52,9 @@ def _mistake(error: Exception, files: set[str]) -> UserError | None:
         return UserError(text)
     frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename in files]
     if frames:
-        return UserError(f"{frames[-1].filename}, line {frames[-1].lineno}: {text if isinstance(error, UserError) else repr(error)}")
+        return UserError(
+            f"{frames[-1].filename}, line {frames[-1].lineno}: {text if isinstance(error, UserError) else repr(error)}"
+        )
     for place in re.finditer(r'File "(.+?)", line (\d+)', text):
         if str(Path(place[1]).resolve()) in {str(Path(file).resolve()) for file in files}:
             cause = re.split(r"Failed in nopython mode pipeline.*\n", text[: place.start()])[-1].strip().split("\n")[0]

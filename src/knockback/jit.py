@@ -5,6 +5,8 @@ A function marked `@compiled` runs on the CPU and on a GPU. It may not allocate.
 
 import hashlib
 import inspect
+import os
+import re
 import sys
 from collections.abc import Callable, Iterable
 from functools import cache
@@ -87,26 +89,28 @@ def pasted(function: Function) -> Function:
 def kernel(function: Function, sources: Iterable[Path] = (), variant: str = "", fast_math: bool = False) -> Function:
     """Make a compiled entry point that releases the GIL and is cached on disk.
 
-    Numba notices edits only to the entry point's own file. So the cache's name carries a hash of all compiled
-    sources: ours, and any further `sources`. `variant` tells apart closures of one function. `fast_math` is for
+    Numba notices edits only to the entry point's own file. So the cache's name carries a hash of that file, of any
+    further `sources`, and of all that they import. `variant` tells apart closures of one function. `fast_math` is for
     pictures, never for physics.
     """
-    digest = hashlib.sha256(_package_digest() + variant.encode())
-    for source in sources:
-        digest.update(source.read_bytes())
+    files, waiting = set[Path](), [Path(function.__code__.co_filename), *sources]
+    while waiting:
+        if (file := waiting.pop()) not in files:
+            files.add(file)
+            waiting += _read_source(file)[1]
+    digest = hashlib.sha256(b"".join([variant.encode(), *sorted(_read_source(file)[0] for file in files)]))
     function.__qualname__ = f"{function.__name__}_{digest.hexdigest()[:16]}"
-    dispatcher = numba.njit(nogil=True, cache=True, fastmath=fast_math, **_OPTIONS)(function)
-    return cast(Function, dispatcher)
+    return cast(Function, numba.njit(nogil=True, cache=True, fastmath=fast_math, **_OPTIONS)(function))
 
 
 @cache
-def _package_digest() -> bytes:
-    root = Path(__file__).parent
-    files = [Path(__file__)]
-    for folder in ("engine", "render", "games", "envs"):
-        files += sorted((root / folder).rglob("*.py"))
-    texts = (file.read_bytes() for file in files)
-    return hashlib.sha256(b"".join(text for text in texts if b"knockback.jit" in text or b"numba" in text)).digest()
+def _read_source(file: Path) -> tuple[bytes, list[Path]]:
+    """A file's hash, and the files that it imports: ours, and a user's own that lie beside it."""
+    text = file.read_bytes() if file.is_file() else os.urandom(16)  # code typed at a prompt is never cached
+    names = re.findall(rb"^(?:from|import) ([\w.]+)", text, re.MULTILINE)
+    found = (Path(path) for name in names if (path := getattr(sys.modules.get(name.decode()), "__file__", None)))
+    homes = Path(__file__).parent, file.parent
+    return hashlib.sha256(text).digest(), [path for path in found if any(map(path.is_relative_to, homes))]
 
 
 class Record:

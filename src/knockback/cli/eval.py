@@ -4,11 +4,10 @@ from contextlib import redirect_stdout
 from dataclasses import dataclass
 
 from knockback.cli.display import print_table
-from knockback.cli.parsing import AgentName, MatchArguments, parse
+from knockback.cli.parsing import AgentName, MatchArguments, parse_match
 from knockback.evaluation.matches import play_match
 from knockback.evaluation.players import find_player
 from knockback.evaluation.report import Table, score_table
-from knockback.games.registry import find_game
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -26,9 +25,8 @@ class Arguments(MatchArguments):
 
 
 def run(words: list[str]) -> None:
-    arguments = parse(Arguments, "eval", words)
+    arguments, game = parse_match(Arguments, "eval", words)
     with redirect_stdout(sys.stderr):  # a user's policy may print
-        game = find_game(arguments.game)
         players = find_player(arguments.agent, game), find_player(arguments.vs, game)
         score = play_match(game, *players, arguments.games, arguments.options(), arguments.seed)
     if arguments.json:

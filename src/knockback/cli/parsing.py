@@ -2,20 +2,25 @@
 
 import io
 import re
+import sys
 from collections.abc import Sequence
-from contextlib import redirect_stderr
-from dataclasses import dataclass, field
+from contextlib import redirect_stderr, redirect_stdout
+from dataclasses import asdict, dataclass, field, make_dataclass
+from itertools import pairwise
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
 import tyro
-from tyro.conf import Positional, UseAppendAction
+from tyro.conf import Positional, Suppress, UseAppendAction
 from tyro.constructors import PrimitiveConstructorSpec
 
 from knockback.engine.knockback import Knockback
 from knockback.envs.options import Options
 from knockback.errors import UserError
+from knockback.games.game import Game
+from knockback.games.registry import find_game
 
+SWITCHES = ("--json", "--overwrite", "--hide-unseen")  # flags that take no value
 Arguments = TypeVar("Arguments")
 
 
@@ -49,11 +54,41 @@ class MatchArguments:
     """Each packet is late by up to this many milliseconds more."""
     knockback: dict[str, float] = field(default_factory=Knockback()._asdict)
     """Strengths in blocks a tick."""
+    kit: Suppress[dict[str, Any]] = field(default_factory=dict)
+    hide_unseen: bool = False
+    """The state leaves out an opponent or a missile that is off screen."""
+    skins: Path | None = None
+    """A folder of skin PNGs, in place of the generated skins."""
+    emblems: Path | None = None
+    """A folder of schematics, in place of the generated emblems."""
     seed: int = 0
     """The same seed gives the same games."""
 
     def options(self) -> Options:
-        return Options(maps=self.map, ping=self.ping, jitter=self.jitter, knockback=self.knockback)
+        names = "ping", "jitter", "knockback", "kit", "hide_unseen", "skins", "emblems"
+        return Options(maps=self.map, **{name: getattr(self, name) for name in names})
+
+
+def named_game(command: str, words: Sequence[str]) -> str:
+    """The first word that belongs to no flag. The game decides which other flags there are, so it is read first."""
+    for before, word in pairwise(["", *words]):
+        if word[:1] != "-" and (before[:2] != "--" or "=" in before or before in SWITCHES):
+            return word
+    if {"-h", "--help"} & set(words):
+        return "sumo"
+    raise UserError(f"Name the game, as in `knockback {command} sumo ...`.")
+
+
+def parse_match(kind: type[Arguments], command: str, words: Sequence[str]) -> tuple[Arguments, Game]:
+    """Parse some `MatchArguments`, with a flag for each setting of the game's kit."""
+    with redirect_stdout(sys.stderr):  # a user's module may print
+        game = find_game(named_game(command, words))
+    if game.kit:
+        kit = "kit", dict[str, Any], field(default_factory=asdict(game.kit).copy)
+        kind = make_dataclass(
+            kind.__name__, [kit], bases=(kind,), namespace={"__doc__": kind.__doc__}, frozen=True, kw_only=True
+        )
+    return parse(kind, command, words), game
 
 
 def parse(kind: type[Arguments], command: str, words: Sequence[str], **keywords: Any) -> Arguments:

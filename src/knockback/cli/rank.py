@@ -7,10 +7,9 @@ from pathlib import Path
 from tyro.conf import Positional
 
 from knockback.cli.display import print_table
-from knockback.cli.parsing import MatchArguments, parse, require_free
+from knockback.cli.parsing import MatchArguments, parse_match, require_free
 from knockback.evaluation.ratings import round_robin
 from knockback.evaluation.report import write_report
-from knockback.games.registry import find_game
 from knockback.storage import unused_path
 
 
@@ -31,8 +30,7 @@ class Arguments(MatchArguments):
 
 
 def run(words: list[str]) -> None:
-    arguments = parse(Arguments, "rank", words)
-    game = find_game(arguments.game)
+    arguments, game = parse_match(Arguments, "rank", words)
     out = arguments.out or unused_path(Path("runs") / f"{game.name}-ranking.html")
     require_free(out, arguments.overwrite)
     with redirect_stdout(sys.stderr):  # a user's policy may print

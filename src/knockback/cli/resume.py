@@ -17,6 +17,8 @@ class Arguments:
     """Train this much longer than it has so far."""
     steps: int | None = None
     """Train this many more steps than it has so far."""
+    game: str | None = None
+    """The run's game, if it is not built in: a run folder never causes an import by itself."""
 
 
 def run(words: list[str]) -> None:
@@ -24,7 +26,7 @@ def run(words: list[str]) -> None:
     from knockback.training.run import resume
 
     with progress_display(arguments.folder) as watcher:
-        progress = resume(arguments.folder, arguments.minutes, arguments.steps, watcher)
+        progress = resume(arguments.folder, arguments.minutes, arguments.steps, watcher, arguments.game)
     print(
         f"{arguments.folder} has spent its budget, at {progress.steps:,} steps. To go further, add --minutes or --steps."
     )

@@ -1,12 +1,11 @@
 import argparse
 import dataclasses
 from dataclasses import dataclass
-from itertools import pairwise
 from pathlib import Path
 
 from knockback.cli.display import progress_display
-from knockback.cli.parsing import GameName, Maps, Ping, parse
-from knockback.errors import UserError
+from knockback.cli.parsing import GameName, Maps, Ping, named_game, parse
+from knockback.games.registry import find_game
 from knockback.storage import unused_path
 from knockback.training.configure import configure, layered, read_config
 from knockback.training.settings import Settings
@@ -32,7 +31,7 @@ def run(words: list[str]) -> None:
     arguments = dataclasses.asdict(parse(Arguments, "train", words, default=_defaults(words)))
     out, _ = arguments.pop("out"), arguments.pop("config")
     settings = configure(arguments["game"], arguments)
-    out = out or unused_path(Path("runs") / settings.game.rpartition(":")[2].lower())
+    out = out or unused_path(Path("runs") / find_game(settings.game).name)
 
     from knockback.training.run import train  # PyTorch is slow to import, so mistakes are refused before it
 
@@ -47,13 +46,8 @@ def _defaults(words: list[str]) -> Arguments:
     for flag in ("--recipe", "--obs", "--config", "--map"):
         early.add_argument(flag, nargs="?")
     given = vars(early.parse_known_args(words)[0])
-    games = [
-        word for before, word in pairwise(["", *words]) if word[:1] != "-" and (before[:2] != "--" or "=" in before)
-    ]
-    if not games and not {"-h", "--help"} & set(words):
-        raise UserError("Name the game, as in `knockback train sumo`.")
     chosen = {name: given[name] for name in ("recipe", "obs") if given[name]} | ({"map": ()} if given["map"] else {})
     settings = layered(
-        games[0] if games else "sumo", read_config(Path(given["config"])) if given["config"] else {}, chosen
+        named_game("train", words), read_config(Path(given["config"])) if given["config"] else {}, chosen
     )[0]
     return Arguments(**vars(settings))

@@ -1,10 +1,9 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from knockback.cli.parsing import AgentName, MatchArguments, parse, require_free
+from knockback.cli.parsing import AgentName, MatchArguments, parse_match, require_free
 from knockback.evaluation.players import find_player
 from knockback.evaluation.video import film
-from knockback.games.registry import find_game
 from knockback.storage import unused_path
 
 
@@ -27,8 +26,7 @@ class Arguments(MatchArguments):
 
 
 def run(words: list[str]) -> None:
-    arguments = parse(Arguments, "watch", words)
-    game = find_game(arguments.game)
+    arguments, game = parse_match(Arguments, "watch", words)
     names, out = (arguments.agent, arguments.vs), arguments.out or unused_path(Path(f"{game.name}.mp4"))
     players = find_player(names[0], game), find_player(names[1], game)
     require_free(out, arguments.overwrite)

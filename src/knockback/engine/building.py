@@ -51,7 +51,9 @@ def dig_rate(world: World, body: Body, item: int) -> float:
     """The share of a breakable block that one tick of digging removes."""
     kit = world.site.gear
     suited = ITEM_KIND[item] == kit.tool
-    speed = 1.0 * TOOL_SPEED[item] + (kit.efficiency * kit.efficiency + 1 if kit.efficiency > 0 else 0) if suited else 1.0
+    speed = (
+        1.0 * TOOL_SPEED[item] + (kit.efficiency * kit.efficiency + 1 if kit.efficiency > 0 else 0) if suited else 1.0
+    )
     if not body.on_ground:
         speed /= 5
     if body.near_odd and traits_at(world, cell_of(eyes_of(body))) & WATER:

@@ -5,7 +5,17 @@ from knockback.engine.aiming import BLOCK_REACH, Crosshair, aimed_at, nothing_ai
 from knockback.engine.angles import direction_of
 from knockback.engine.body import eyes_of, place, position_of, set_velocity
 from knockback.engine.geometry import clamp, dot, load, store, sub
-from knockback.engine.hand import apply_status, bow_zoom, has_knockback, holds_on_block, is_busy, is_hungry, is_using, stop_at_border, use_items
+from knockback.engine.hand import (
+    apply_status,
+    bow_zoom,
+    has_knockback,
+    holds_on_block,
+    is_busy,
+    is_hungry,
+    is_using,
+    stop_at_border,
+    use_items,
+)
 from knockback.engine.knockback import stop_sprint
 from knockback.engine.movement import Keys, walk
 from knockback.engine.packets import Report, Update, velocity_in
@@ -65,7 +75,13 @@ def handle_keys(view: View, world: World, action: Action, report: Report) -> Non
     """The second half of a tick, which leaves the report ready to send."""
     body = view.body
     ease(view.other)
-    walk(body, world, Keys(action.forward, action.left, action.jump != 0, action.sprint != 0, False), is_using(view), is_hungry(view))
+    walk(
+        body,
+        world,
+        Keys(action.forward, action.left, action.jump != 0, action.sprint != 0, False),
+        is_using(view),
+        is_hungry(view),
+    )
     stop_at_border(view, world)
     view.zoom += ((SPRINT_ZOOM if body.sprinting else 1.0) * bow_zoom(view) - view.zoom) / 2
     view.hurt, view.swing = max(view.hurt - 1, 0), max(view.swing - 1, 0)

@@ -8,14 +8,14 @@ from knockback.engine.angles import yaw_towards
 from knockback.engine.body import place, position_of, velocity_of
 from knockback.engine.chance import Stream, below, next_word, uniform
 from knockback.engine.client import apply_update, handle_keys, handle_mouse
-from knockback.engine.geometry import Vec, load, store, sub
 from knockback.engine.gear import armed
+from knockback.engine.geometry import Vec, load, store, sub
 from knockback.engine.hand import lay_edits, lift_edits
 from knockback.engine.health import equip
-from knockback.engine.life import clear_deeds, describe, write_status
-from knockback.engine.missiles import fly_missiles
 from knockback.engine.knockback import Knockback
+from knockback.engine.life import clear_deeds, describe, write_status
 from knockback.engine.link import TICK_MS, Link, delay, next_report_at, slot_of, update_is_due
+from knockback.engine.missiles import fly_missiles
 from knockback.engine.movement import GRAVITY, VERTICAL_DRAG, move
 from knockback.engine.player import Player, note_pose
 from knockback.engine.server import clear_news, finish_tick, handle_report, write_update

@@ -60,7 +60,11 @@ def wound(victim: Player, world: World, damage: float, cause: int, chance: Strea
         points = (kit.protection_points + 1) // 2 + below(chance, kit.protection_points // 2 + 1)
         left = left * f32(25 - min(points, 20)) / f32(25)
     left = min(left, life.health + life.absorption)
-    life.health = max(life.health - max(left - life.absorption, f32(0)), f32(0)) if left < life.health + life.absorption else f32(0)
+    life.health = (
+        max(life.health - max(left - life.absorption, f32(0)), f32(0))
+        if left < life.health + life.absorption
+        else f32(0)
+    )
     life.absorption = max(life.absorption - left, f32(0))
     life.deeds.damage_taken += left
     return left * 1.0

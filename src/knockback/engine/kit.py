@@ -97,7 +97,10 @@ def pack_kit(kit: Kit, slots: int, loadout: Any) -> None:
         name, count = _stack(entry)
         if name == "blocks" and kit.block == "none":
             raise UserError("The kit has blocks in its hotbar, so its `block` must say of what kind.")
-        loadout["inventory"]["items"][..., slot], loadout["inventory"]["counts"][..., slot] = ITEM_NAMES.index(name), count
+        loadout["inventory"]["items"][..., slot], loadout["inventory"]["counts"][..., slot] = (
+            ITEM_NAMES.index(name),
+            count,
+        )
     loadout["inventory"]["arrows"], loadout["slots"] = kit.arrows, slots
     pieces = ARMOUR_POINTS[kit.armour][0 if kit.helmet else 1 :]
     loadout["armour"], loadout["armour_points"] = list(ARMOUR_POINTS).index(kit.armour), sum(pieces)

@@ -80,7 +80,9 @@ def bear_move(player: Player, world: World, move: Vec, jumped: bool, chance: Str
     life, body, kit = player.gear, player.body, world.site.gear
     if kit.hunger:
         life.exhaustion += (SPRINT_JUMP_EXHAUSTION if body.sprinting else JUMP_EXHAUSTION) if jumped else 0.0
-        life.exhaustion += flat_length(move) * (SPRINT_EXHAUSTION if body.sprinting else WALK_EXHAUSTION) * body.on_ground
+        life.exhaustion += (
+            flat_length(move) * (SPRINT_EXHAUSTION if body.sprinting else WALK_EXHAUSTION) * body.on_ground
+        )
     if body.floating:
         life.fall_distance = 0.0
     if body.on_ground and life.fall_distance > 3.0 and kit.fall_damage:
@@ -107,7 +109,12 @@ def write_status(player: Player, other: Player, reports_read: int, update: Updat
 @compiled
 def describe(player: Player, other: Player, status: Status) -> None:
     life, rival = player.gear, other.gear
-    status.health, status.absorption, status.food, status.inventory = life.health, life.absorption, life.food, life.inventory
+    status.health, status.absorption, status.food, status.inventory = (
+        life.health,
+        life.absorption,
+        life.food,
+        life.inventory,
+    )
     status.other_health, status.other_use_ticks = rival.health + rival.absorption, rival.use_ticks
     status.other_item, status.score, status.other_score = item_in(rival.inventory, rival.slot), life.score, rival.score
     status.hook_out, status.blip_count = False, 0
@@ -123,7 +130,15 @@ def _add_blips(owner: Player, own: bool, status: Status) -> None:
         missile = owner.gear.missiles[index]
         if missile.phase != GONE:
             blip, at, speed = status.blips[status.blip_count], missile.position, missile.velocity
-            blip.x, blip.y, blip.z = floor(at.x * POSITION_UNITS), floor(at.y * POSITION_UNITS), floor(at.z * POSITION_UNITS)
-            blip.speed_x, blip.speed_y, blip.speed_z = packed_speed(speed.x), packed_speed(speed.y), packed_speed(speed.z)
+            blip.x, blip.y, blip.z = (
+                floor(at.x * POSITION_UNITS),
+                floor(at.y * POSITION_UNITS),
+                floor(at.z * POSITION_UNITS),
+            )
+            blip.speed_x, blip.speed_y, blip.speed_z = (
+                packed_speed(speed.x),
+                packed_speed(speed.y),
+                packed_speed(speed.z),
+            )
             blip.hook, blip.own = index == HOOK, own
             status.blip_count += 1

@@ -65,7 +65,9 @@ def shoot(player: Player, world: World, chance: Stream) -> None:
     if power >= LEAST_POWER and life.inventory.arrows > 0:
         spare = 0
         for index in range(ARROWS_IN_FLIGHT):
-            if life.missiles[spare].phase != GONE and (life.missiles[index].phase == GONE or life.missiles[index].age > life.missiles[spare].age):
+            if life.missiles[spare].phase != GONE and (
+                life.missiles[index].phase == GONE or life.missiles[index].age > life.missiles[spare].age
+            ):
                 spare = index
         _launch(player, spare, ARROW_SPEED * power, chance)
         life.missiles[spare].critical = power == 1.0
@@ -108,7 +110,9 @@ def _first_met(missile: Missile, owner: Player, other: Player, world: World) -> 
     start, flight, margin = load(missile.position), load(missile.velocity), Vec(HIT_MARGIN, HIT_MARGIN, HIT_MARGIN)
     to_block = trace_blocks(world, start, flight, 1.0).distance
     to_other = ray_enters(grown(box_of(other.body), margin), start, flight)
-    to_owner = ray_enters(grown(box_of(owner.body), margin), start, flight) if missile.age > SHOOTER_SAFE_TICKS else math.inf
+    to_owner = (
+        ray_enters(grown(box_of(owner.body), margin), start, flight) if missile.age > SHOOTER_SAFE_TICKS else math.inf
+    )
     nearest = min(to_block, to_other, to_owner, 1.0)
     return to_block == nearest, to_owner == nearest and to_other != nearest, to_other == nearest
 

@@ -66,7 +66,8 @@ class Simulation:
         self.tables = Tables(
             duels=np.zeros(count, duel),
             rings=np.zeros(
-                (count, 2, ring_length(max(options.pings) + options.ping_spread, options.jitter)), dtype_of(Slot, **gear)
+                (count, 2, ring_length(max(options.pings) + options.ping_spread, options.jitter)),
+                dtype_of(Slot, **gear),
             ),
             minds=np.zeros((count, 2), dtype_of(Mind, **gear)),
             drivers=np.full((count, 2), OUTSIDE, np.int8),

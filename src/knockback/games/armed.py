@@ -97,8 +97,15 @@ def observe_armed(view: View, world: World, ahead: Vec, state: ArmedState) -> No
     state.against_wall, state.floating = view.body.hit_wall, view.body.floating
 
     theirs = ITEM_KIND[status.other_item]
-    state.other_far, state.other_health = min(length(offset_to_other(view)) / FAR, 8.0), status.other_health / MAX_HEALTH
-    state.other_holds_sword, state.other_holds_bow, state.other_holds_rod = theirs == SWORD, theirs == BOW, theirs == ROD
+    state.other_far, state.other_health = (
+        min(length(offset_to_other(view)) / FAR, 8.0),
+        status.other_health / MAX_HEALTH,
+    )
+    state.other_holds_sword, state.other_holds_bow, state.other_holds_rod = (
+        theirs == SWORD,
+        theirs == BOW,
+        theirs == ROD,
+    )
     state.other_use_time = min(status.other_use_ticks / FULL_DRAW, 1.6)
     state.missile = state.missile_ahead = state.missile_left = state.missile_up = 0.0
     state.missile_speed_ahead = state.missile_speed_left = 0.0
@@ -107,8 +114,14 @@ def observe_armed(view: View, world: World, ahead: Vec, state: ArmedState) -> No
 
     feet = position_of(view.body)
     state.ground = _ground(world, feet, ahead, 0.0, 0.0)
-    state.ground_ahead, state.ground_behind = _ground(world, feet, ahead, STEP, 0.0), _ground(world, feet, ahead, -STEP, 0.0)
-    state.ground_left, state.ground_right = _ground(world, feet, ahead, 0.0, STEP), _ground(world, feet, ahead, 0.0, -STEP)
+    state.ground_ahead, state.ground_behind = (
+        _ground(world, feet, ahead, STEP, 0.0),
+        _ground(world, feet, ahead, -STEP, 0.0),
+    )
+    state.ground_left, state.ground_right = (
+        _ground(world, feet, ahead, 0.0, STEP),
+        _ground(world, feet, ahead, 0.0, -STEP),
+    )
     state.ground_ahead_left = _ground(world, feet, ahead, STEP, STEP)
     state.ground_ahead_right = _ground(world, feet, ahead, STEP, -STEP)
     state.ground_far_ahead = _ground(world, feet, ahead, STRIDE, 0.0)
@@ -120,7 +133,9 @@ def observe_armed(view: View, world: World, ahead: Vec, state: ArmedState) -> No
 
 @compiled
 def _ground(world: World, feet: Vec, ahead: Vec, forward: float, left: float) -> float:
-    return level_at(world, add(feet, Vec(ahead.x * forward + ahead.z * left, 0.0, ahead.z * forward - ahead.x * left))) / 4
+    return (
+        level_at(world, add(feet, Vec(ahead.x * forward + ahead.z * left, 0.0, ahead.z * forward - ahead.x * left))) / 4
+    )
 
 
 @compiled_apart
@@ -130,7 +145,11 @@ def _observe_missile(view: View, world: World, ahead: Vec, state: ArmedState) ->
     for index in range(view.gear.status.blip_count):
         blip = view.gear.status.blips[index]
         offset = sub(position_in(blip), eyes_of(view.body))
-        if not blip.own and length(offset) < nearest and (not view.blinkered or is_on_screen(view, world, position_in(blip))):
+        if (
+            not blip.own
+            and length(offset) < nearest
+            and (not view.blinkered or is_on_screen(view, world, position_in(blip)))
+        ):
             nearest, at = length(offset), scale(in_frame(offset, ahead), 1 / MISSILE_RANGE)
             speed = in_frame(Vec(blip.speed_x / VELOCITY_UNITS, 0.0, blip.speed_z / VELOCITY_UNITS), ahead)
             state.missile, state.missile_speed_ahead, state.missile_speed_left = 1.0, speed.z / 3, speed.x / 3

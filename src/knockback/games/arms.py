@@ -2,6 +2,8 @@
 
 import math
 
+import numpy as np
+
 from knockback.engine.action import ATTACK, NO_CLICK, USE, Action
 from knockback.engine.aiming import line_is_clear
 from knockback.engine.angles import heading
@@ -17,8 +19,6 @@ from knockback.games.mind import CAREFULLY, Mind, Sighting, Style, aim_at, guess
 from knockback.games.terrain import ground_under
 from knockback.games.travel import can_walk, safe_keys, slot_with, travel_to
 from knockback.jit import compiled, compiled_apart
-
-import numpy as np
 
 CLOSE = 7.0  # blocks; from here a bot fights, if the way is open
 BOW_RANGE = 55.0
@@ -38,7 +38,11 @@ def is_at_hand(view: View, world: World, other: Vec, reach: float) -> bool:
     way = sub(other, feet)
     if flat_length(way) > reach or abs(way.y) > 3.0:
         return False
-    return in_view(view, world, other) if flat_length(way) < 3.5 else can_walk(world, ground_under(world, feet), ground_under(world, other))
+    return (
+        in_view(view, world, other)
+        if flat_length(way) < 3.5
+        else can_walk(world, ground_under(world, feet), ground_under(world, other))
+    )
 
 
 @compiled_apart
@@ -48,26 +52,41 @@ def fight(view: View, world: World, mind: Mind, seen: Sighting) -> Action:
     mind.gear.length = 0
     mind.rod_ticks = min(mind.rod_ticks + 1, ROD_REST)
     rod = slot_with(view, world, ROD)
-    casts = rod >= 0 and style.rod_from < distance < style.rod_to and seen.hurt <= style.reaction + 2 and mind.rod_ticks == ROD_REST
-    yaw, pitch = aim_at(view, mind, nearest_spot(view, other), 1.0)
+    casts = (
+        rod >= 0
+        and style.rod_from < distance < style.rod_to
+        and seen.hurt <= style.reaction + 2
+        and mind.rod_ticks == ROD_REST
+    )
+    facing = heading(body.yaw)
+    aside = scale(Vec(facing.z, 0.0, -facing.x), -mind.side * style.glance)
+    yaw, pitch = aim_at(view, mind, add(nearest_spot(view, other), aside), 1.0)
     forward, left, jump = footwork(view, mind, seen, other, 1)
     ahead = heading(body.yaw + yaw)
     way = Vec(ahead.x * forward + ahead.z * left, 0.0, ahead.z * forward - ahead.x * left)
-    forward, left = safe_keys(view, world, body.yaw + yaw, way, False)
+    if view.hurt <= seen.own_hurt:  # it cannot steer against a hit that it has not noticed yet
+        forward, left = safe_keys(view, world, body.yaw + yaw, way, False)
     click = ATTACK if may_click(mind, distance < style.click_range) else NO_CLICK
     if casts and abs(yaw) < 6.0 and click == ATTACK:
         click, mind.rod_ticks = USE, 0
-    if mind.rod_ticks < ROD_TICKS and rod >= 0 and distance > 3.0 or click == USE:
+    if (mind.rod_ticks < ROD_TICKS and rod >= 0 and distance > 3.0) or click == USE:
         click, slot = click if click == USE else NO_CLICK, rod
-    return Action(forward, left, click, int(style.sprint), int(jump or body.hit_wall or body.floating), yaw, pitch, slot)
+    return Action(
+        forward, left, click, int(style.sprint), int(jump or body.hit_wall or body.floating), yaw, pitch, slot
+    )
 
 
 @compiled
 def should_shoot(view: View, world: World, mind: Mind, other: Vec) -> bool:
-    distance, drawing = flat_length(sub(other, position_of(view.body))), view.gear.use_ticks > 0 and held_kind(view) == BOW
+    distance, drawing = (
+        flat_length(sub(other, position_of(view.body))),
+        view.gear.use_ticks > 0 and held_kind(view) == BOW,
+    )
     if mind.style.bow_from == 0.0 or view.gear.status.inventory.arrows == 0 or slot_with(view, world, BOW) < 0:
         return False
-    return drawing or (mind.style.bow_from < distance < mind.style.bow_to and view.body.on_ground and in_view(view, world, other))
+    return drawing or (
+        mind.style.bow_from < distance < mind.style.bow_to and view.body.on_ground and in_view(view, world, other)
+    )
 
 
 @compiled_apart
@@ -75,7 +94,11 @@ def shoot_at(view: View, world: World, mind: Mind, seen: Sighting) -> Action:
     """Draw fully and let go when the aim has settled, allowing for the arrow's fall and the opponent's running."""
     eyes, other = eyes_of(view.body), guessed_position(seen, mind.style)
     drift = scale(Vec(seen.motion.x, 0.0, seen.motion.z), mind.style.lead)
-    late, target, fall = 2.0 + view.ping / 50, other, 0.0  # the opponent is drawn late, and the shot takes time to arrive
+    late, target, fall = (
+        2.0 + view.ping / 50,
+        other,
+        0.0,
+    )  # the opponent is drawn late, and the shot takes time to arrive
     for _ in range(3):
         stretch = flat_length(sub(target, eyes)) / ARROW_SPEED  # the ticks that the flight would take without drag
         dragged = stretch * (stretch - 1.0) / 200 * (1.0 + stretch / 150)
@@ -91,9 +114,20 @@ def shoot_at(view: View, world: World, mind: Mind, seen: Sighting) -> Action:
 
 @compiled
 def should_eat(view: View, world: World, mind: Mind, other: Vec) -> bool:
-    distance, eating = flat_length(sub(other, position_of(view.body))), view.gear.use_ticks > 0 and held_kind(view) == APPLE
-    hurt = view.gear.status.health + view.gear.status.absorption < mind.style.heal_below and view.gear.status.absorption == 0.0
-    return slot_with(view, world, APPLE) >= 0 and distance > (4.0 if eating else SAFE_TO_EAT) and hurt and view.body.on_ground
+    distance, eating = (
+        flat_length(sub(other, position_of(view.body))),
+        view.gear.use_ticks > 0 and held_kind(view) == APPLE,
+    )
+    hurt = (
+        view.gear.status.health + view.gear.status.absorption < mind.style.heal_below
+        and view.gear.status.absorption == 0.0
+    )
+    return (
+        slot_with(view, world, APPLE) >= 0
+        and distance > (4.0 if eating else SAFE_TO_EAT)
+        and hurt
+        and view.body.on_ground
+    )
 
 
 @compiled
@@ -124,5 +158,8 @@ def random_armed_style(rng: np.random.Generator) -> Style:
         rod_from=rng.uniform(3.0, 4.5),
         rod_to=rng.uniform(5.0, CLOSE) * rods,
         heal_below=rng.uniform(6.0, 16.0) * heals,
+        glance=rng.uniform(0.0, 0.3),
+        rush=rng.uniform(0.0, 80.0) * (rng.random() < 0.7),
+        vault=int(rng.choice([0, 0, 3, 4])),
         defends=rng.random() < 0.3,
     )

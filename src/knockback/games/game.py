@@ -104,7 +104,9 @@ class Game:
                 raise UserError(f"{place}the game's {role} must be a function with @compiled above it.")
         for role, base in (("state", DuelState), ("terms", Terms)):
             kind = getattr(self, role)
-            if not (inspect.isclass(kind) and issubclass(kind, base)) or {f[1] for f in dtype_of(kind).descr} != {"<f4"}:
+            if not (inspect.isclass(kind) and issubclass(kind, base)) or {f[1] for f in dtype_of(kind).descr} != {
+                "<f4"
+            }:
                 raise UserError(f"The game's {role} must be a subclass of {base.__name__} whose fields are all f32.")
         if not self.maps or self.styles.keys() != LIMITS.keys():
             raise UserError(f"A game needs at least one map, and a style for each of {', '.join(LIMITS)}.")

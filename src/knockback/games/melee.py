@@ -4,9 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from knockback.engine.angles import heading
 from knockback.engine.body import EYE_HEIGHT, HEIGHT, position_of
 from knockback.engine.chance import below, happens, uniform
-from knockback.engine.geometry import Vec, clamp, flat_length, sub
+from knockback.engine.geometry import Vec, clamp, dot, flat_length, sub
 from knockback.engine.view import View
 from knockback.games.mind import FASTEST_REACTION, MOST_CLICKS, SLOWEST_REACTION, Mind, Sighting, Style
 from knockback.jit import compiled
@@ -35,6 +36,8 @@ def footwork(view: View, mind: Mind, seen: Sighting, feet: Vec, safer_side: int)
     if seen.sprint_spent and style.reset_ticks > 0 and mind.reset < -style.reaction:
         mind.reset = style.reset_ticks
     forward = 0 if mind.reset > 0 else 1
+    if distance < 2.5 and dot(sub(feet, position_of(view.body)), heading(view.body.yaw)) < 0.8 * distance:
+        forward = 0  # it would only run rings round the opponent
     steady = seen.own_hurt <= 1  # not reeling from a hit
     if steady and seen.hurt - style.reaction > STEP_IN_TICKS:
         forward = -1 if distance < style.retreat else 0 if distance < style.spacing else forward

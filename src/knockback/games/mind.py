@@ -6,7 +6,7 @@ from knockback.engine.action import ATTACK, NO_CLICK, Action
 from knockback.engine.angles import pitch_towards, wrapped, yaw_towards
 from knockback.engine.body import eyes_of
 from knockback.engine.chance import Stream, below, gaussian, happens, uniform
-from knockback.engine.gear import armed
+from knockback.engine.gear import StoredCell, armed
 from knockback.engine.geometry import StoredVec, Vec, add, clamp, flat_length, load, scale, store, sub
 from knockback.engine.link import TICKS_PER_SECOND
 from knockback.engine.view import View
@@ -50,6 +50,11 @@ class Style(NamedTuple):
     rod_from: f32 = 0.0  # and casts between these
     rod_to: f32 = 0.0
     heal_below: f32 = 0.0  # points of health
+    glance: f32 = 0.0  # it aims this far to one side of the opponent, to throw it off a narrow way
+    rush: f32 = 0.0  # this near a goal it slips past the opponent, and fights no more
+    vault: i8 = 0  # it builds a tower this high, to leap over an opponent who blocks its way
+    vault_from: f32 = 18.0  # starting when the opponent is about this far off
+    vault_at: f32 = 4.0  # and leaping at this distance
     defends: bool = False
 
 
@@ -80,6 +85,8 @@ class Mind(Record):
     side_ticks: i16
     sightings: Annotated[list[Sighting], MEMORY]
     rod_ticks: i8  # since its last cast
+    vault_ticks: i16  # since it began a tower; 0 for none
+    tower: StoredCell  # its lowest block
     gear: Route
 
 
@@ -88,7 +95,7 @@ def clear_mind(mind: Mind, seed: int) -> None:
     mind.chance.counter = seed
     mind.yaw_error = mind.pitch_error = mind.click_credit = 0.0
     mind.reset = mind.side = mind.side_ticks = 0
-    mind.rod_ticks = 100
+    mind.rod_ticks, mind.vault_ticks = 100, 0
     _forget_route(mind)
 
 

@@ -20,7 +20,9 @@ def find_game(game: str | Game) -> Game:
     installed = {entry.name: entry.value for entry in entry_points(group=ENTRY_POINTS)}
     if not isinstance(game, str) or not is_reference(installed.get(game, game)):
         known = (*BUILT_IN, *installed)
-        raise UserError(f"Unknown game {game!r}.{nearest_hint(game, known)} Choose from: {', '.join(known)}; or give module:attribute.")
+        raise UserError(
+            f"Unknown game {game!r}.{nearest_hint(game, known)} Choose from: {', '.join(known)}; or give module:attribute."
+        )
     if not isinstance(found := resolve(installed.get(game, game)), Game):
         raise UserError(f"{game} is a {type(found).__name__}, but must be a knockback.rules.Game.")
     return found
@@ -29,5 +31,7 @@ def find_game(game: str | Game) -> Game:
 def stored_game(name: str, source: object, advice: str) -> Game:
     """The built-in game that a file names. A file may come from a stranger, so it never causes any other import."""
     if name not in BUILT_IN:
-        raise UserError(f"{source} is for the game {name!r}, which is not built in, and a file never causes an import. {advice}")
+        raise UserError(
+            f"{source} is for the game {name!r}, which is not built in, and a file never causes an import. {advice}"
+        )
     return find_game(name)

@@ -41,7 +41,9 @@ def can_walk(world: World, start: Vec, end: Vec) -> bool:
     for _ in range(steps):
         point = add(point, stride)
         level = level_at(world, point)
-        if not -1 <= level <= 1 or max(level_at(world, add(point, side)), level_at(world, sub(point, side))) > max(level, 0):
+        if not -1 <= level <= 1 or max(level_at(world, add(point, side)), level_at(world, sub(point, side))) > max(
+            level, 0
+        ):
             return False
         point = Vec(point.x, point.y + level, point.z)
     return abs(point.y - end.y) < 0.99
@@ -67,7 +69,7 @@ def travel_to(view: View, world: World, mind: Mind, goal: Vec, slot: int) -> Act
         find_route(world, _foothold(world, feet), feet.y, feet_cell(goal), means, route)
         strayed = False
     if strayed or route.next >= route.length:
-        return _walk(view, world, mind, goal, slot)
+        return walk_to(view, world, mind, goal, slot)
 
     for _ in range(3):  # cut corners wherever the straight way is plain walking
         further = _standing_at(load_cell(route.cells[min(route.next + 1, route.length - 1)]))
@@ -82,8 +84,8 @@ def travel_to(view: View, world: World, mind: Mind, goal: Vec, slot: int) -> Act
         if tool >= 0 and is_solid(world, Cell(cell.x, height, cell.z)):
             return _dig(view, world, mind, Cell(cell.x, height, cell.z), tool)
     if blocks >= 0 and not is_solid(world, Cell(cell.x, cell.y - 1, cell.z)):
-        return _build(view, world, mind, before, cell, blocks)
-    return _walk(view, world, mind, _standing_at(cell), slot)
+        return build_floor(view, world, mind, before, cell, blocks)
+    return walk_to(view, world, mind, _standing_at(cell), slot)
 
 
 @compiled
@@ -108,16 +110,21 @@ def _foothold(world: World, feet: Vec) -> Cell:
 
 
 @compiled_apart
-def _walk(view: View, world: World, mind: Mind, waypoint: Vec, slot: int) -> Action:
+def walk_to(view: View, world: World, mind: Mind, waypoint: Vec, slot: int) -> Action:
     body, feet = view.body, position_of(view.body)
     way = sub(waypoint, feet)
     distance = flat_length(way)
     yaw, pitch = aim_at(view, mind, Vec(waypoint.x, feet.y + EYE_HEIGHT - 0.1 * distance, waypoint.z), CAREFULLY)
     if distance < 1.0:  # too near to turn for, so the keys alone steer
         yaw, pitch = 0.0, 0.0
-    forward, left = safe_keys(view, world, body.yaw + yaw, sub(way, scale(velocity_of(body), SLIDE * (way.y < -1.5))), way.y < -0.6)
+    forward, left = safe_keys(
+        view, world, body.yaw + yaw, sub(way, scale(velocity_of(body), SLIDE * (way.y < -1.5))), way.y < -0.6
+    )
     step_ahead = level_at(world, add(feet, scale(way, min(1.1, distance) / max(distance, 1e-6)))) == 1
-    aligned = abs(wrapped(yaw_towards(way) - body.yaw - yaw)) < 3.0 and abs(in_frame(velocity_of(body), heading(body.yaw)).x) < 0.02
+    aligned = (
+        abs(wrapped(yaw_towards(way) - body.yaw - yaw)) < 3.0
+        and abs(in_frame(velocity_of(body), heading(body.yaw)).x) < 0.02
+    )
     bounds = mind.style.bounds and body.sprinting and aligned and distance > 5.0
     jump = bounds or body.floating or (forward != 0 and (step_ahead or body.hit_wall))
     return Action(forward, left, NO_CLICK, int(mind.style.sprint and distance > 1.5), int(jump), yaw, pitch, slot)
@@ -167,17 +174,23 @@ def _dig(view: View, world: World, mind: Mind, cell: Cell, tool: int) -> Action:
 
 
 @compiled
-def _build(view: View, world: World, mind: Mind, here: Cell, there: Cell, blocks: int) -> Action:
+def build_floor(view: View, world: World, mind: Mind, here: Cell, there: Cell, blocks: int) -> Action:
     """Put a floor under the next cell: by jumping and building beneath, or by leaning backwards over the edge."""
     body, feet, floor = view.body, position_of(view.body), Cell(there.x, there.y - 1, there.z)
     out = Vec(1.0 * (there.x - here.x), 0.0, 1.0 * (there.z - here.z))
     stance = add(_standing_at(here), scale(out, 0.67))
     way = sub(stance, add(feet, scale(velocity_of(body), SLIDE)))
     lean = max(dot(sub(feet, _standing_at(here)), out) - 0.5, 0.05)
-    sight = Vec(-out.x * lean, -0.5 - EYE_HEIGHT, -out.z * lean) if there.y == here.y else add(scale(heading(body.yaw), 0.02), Vec(0.0, -1.0, 0.0))
+    sight = (
+        Vec(-out.x * lean, -0.5 - EYE_HEIGHT, -out.z * lean)
+        if there.y == here.y
+        else add(scale(heading(body.yaw), 0.02), Vec(0.0, -1.0, 0.0))
+    )
     eyes = add(eyes_of(body), Vec(body.velocity.x, 0.0, body.velocity.z))
     yaw, pitch = aim_at(view, mind, add(eyes, sight), CAREFULLY / 2)
-    forward, left = keys_towards(in_frame(way, heading(body.yaw + yaw))) if flat_length(way) > 0.115 and abs(yaw) < 8.0 else (0, 0)
+    forward, left = (
+        keys_towards(in_frame(way, heading(body.yaw + yaw))) if flat_length(way) > 0.115 and abs(yaw) < 8.0 else (0, 0)
+    )
     hit = block_in_sight(view, world, pitch)
     ready = hit.distance <= BLOCK_REACH and hit.beyond == floor and feet.y >= there.y and view.gear.last_click != USE
     jump = there.y > here.y and flat_length(way) < 0.25 and body.pitch > 70.0

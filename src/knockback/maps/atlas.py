@@ -26,7 +26,9 @@ class Atlas(NamedTuple):
     scratch: Array  # by game
 
 
-def build_atlas(arenas: Sequence[Arena], games: int = 1, editable: bool = False, scratch: Any = None, **site_fields: Any) -> Atlas:
+def build_atlas(
+    arenas: Sequence[Arena], games: int = 1, editable: bool = False, scratch: Any = None, **site_fields: Any
+) -> Atlas:
     """Lay out the arenas. `site_fields` gives the record classes of a site's chart and gear, which are left blank."""
     sites = np.zeros(len(arenas), dtype_of(Site, **{"chart": None, "gear": None} | site_fields))
     tables: list[Array] = []
@@ -49,7 +51,13 @@ def build_atlas(arenas: Sequence[Arena], games: int = 1, editable: bool = False,
     edits = np.zeros(games, dtype_of(Edits))
     edits["own_table"] = len(table) + room * np.arange(games)
     edits["own_sections"] = len(sections) + room * np.arange(games)
-    return Atlas(sites, with_room(table, room * games), with_room(sections, room * games), edits, with_room(np.zeros(0, dtype_of(scratch or _NoScratch)), games))
+    return Atlas(
+        sites,
+        with_room(table, room * games),
+        with_room(sections, room * games),
+        edits,
+        with_room(np.zeros(0, dtype_of(scratch or _NoScratch)), games),
+    )
 
 
 def lone_world(arena: Arena, editable: bool = False) -> World:

@@ -42,12 +42,22 @@ def icon(name: str) -> int:
 def gather_art(skins: Path | None) -> Art:
     blocks, wardrobe = block_textures(), load_skins(skins) if skins else generated_skins()
     icons, armours = item_icons() | {"white": np.full((TILE, TILE, 4), 255, np.uint8)}, armour_sheets()
-    worn = [armours.get(f"{kind}_{side}", armours.get(kind, armours["iron"])) for kind in ARMOUR_POINTS for side in ("blue", "red")]
+    worn = [
+        armours.get(f"{kind}_{side}", armours.get(kind, armours["iron"]))
+        for kind in ARMOUR_POINTS
+        for side in ("blue", "red")
+    ]
     sheets = np.concatenate([worn, wardrobe.sheets]).reshape(-1, SKIN_TILES, TILE, SKIN_TILES, TILE, 4)
-    others = np.concatenate([[icons.get(name, blocks.tiles[0]) for name in ICONS], sheets.swapaxes(2, 3).reshape(-1, TILE, TILE, 4)])
+    others = np.concatenate(
+        [[icons.get(name, blocks.tiles[0]) for name in ICONS], sheets.swapaxes(2, 3).reshape(-1, TILE, TILE, 4)]
+    )
     grids = np.concatenate([blocks.tile_of.ravel(), len(blocks.tiles) + np.arange(len(others))]) * TILE_WORDS
-    outfits = np.column_stack([SKIN_GRIDS + wardrobe.outfits.astype(int) * SKIN_TILES**2, wardrobe.slim[wardrobe.outfits[:, 1]]])
-    return Art(_with_mip_levels(np.concatenate([blocks.tiles, others])), grids.astype(np.uint32), outfits.astype(np.int32))
+    outfits = np.column_stack(
+        [SKIN_GRIDS + wardrobe.outfits.astype(int) * SKIN_TILES**2, wardrobe.slim[wardrobe.outfits[:, 1]]]
+    )
+    return Art(
+        _with_mip_levels(np.concatenate([blocks.tiles, others])), grids.astype(np.uint32), outfits.astype(np.int32)
+    )
 
 
 def _with_mip_levels(tiles: Array) -> Array:

@@ -31,7 +31,9 @@ from knockback.render.model import (
 from knockback.render.raster import FULL_LIGHT, TILE, Paint, Quad, Target
 from knockback.render.scenery import draw_loose_quad
 
-BOW_1, CAST_ROD, FLYING_ARROW, HOOK, WHITE = (icon(n) for n in ("bow_1", "fishing_rod_cast", "flying_arrow", "hook", "white"))
+BOW_1, CAST_ROD, FLYING_ARROW, HOOK, WHITE = (
+    icon(n) for n in ("bow_1", "fishing_rod_cast", "flying_arrow", "hook", "white")
+)
 HEART_EMPTY, HEART_GOLD, SLOT, SLOT_SELECTED = (icon(n) for n in ("heart_empty", "heart_gold", "slot", "slot_selected"))
 HUD_ROWS = 200  # the height of a frame on which one texel of the display is one pixel
 HUD_DEPTH = 0.008  # blocks from the eye: nearer than the hand
@@ -75,7 +77,9 @@ def draw_equipment(view: View, target: Target, camera: Camera, world: World, sta
 
 @compiled
 def _draw_block(target: Target, camera: Camera, centre: Vec, axes: Axes, state: int) -> None:
-    draw_solid(target, camera, Solid(centre, axes, Vec(16.0, 16.0, 16.0)), 0.0, Wrap(BLOCK_GRIDS + state * 6, -1, 0, False))
+    draw_solid(
+        target, camera, Solid(centre, axes, Vec(16.0, 16.0, 16.0)), 0.0, Wrap(BLOCK_GRIDS + state * 6, -1, 0, False)
+    )
 
 
 @compiled_apart
@@ -117,7 +121,13 @@ def _draw_own_item(view: View, target: Target, camera: Camera, world: World) -> 
     if kind == BLOCKS:
         x, z = turned(Vec(-0.024, 0.0, 0.0), Vec(0.0, 0.0, 0.024), 0.75)
         axes = Axes(through(space, x), through(space, Vec(0.0, -0.024, 0.0)), through(space, z))
-        _draw_block(target, camera, through(space, add(centre, Vec(0.05, 0.25, 0.0))), axes, world.site.gear.placed[view.side] + 0)
+        _draw_block(
+            target,
+            camera,
+            through(space, add(centre, Vec(0.05, 0.25, 0.0))),
+            axes,
+            world.site.gear.placed[view.side] + 0,
+        )
     elif item != 0:
         grid, layers = _icon_of(item + 0, hand.use_ticks + 0, hand.status.hook_out), 1 + target.height // 120
         across, along = through(space, scale(right, size)), through(space, scale(down, size))
@@ -156,7 +166,9 @@ def _draw_missile(target: Target, camera: Camera, blip: Blip) -> None:
         if blip.own and length(width) > 1e-6:
             width = scale(width, 0.004 / length(width) * (1.0 + length(centre) / 4))
             at = project(camera, add(tip, scale(line, 0.5)))
-            draw_loose_quad(target, Quad(at, project(camera, line), project(camera, width), Paint(WHITE, 1, 0, 1, 0, 1, 12, 0)))
+            draw_loose_quad(
+                target, Quad(at, project(camera, line), project(camera, width), Paint(WHITE, 1, 0, 1, 0, 1, 12, 0))
+            )
     else:
         flight = Vec(blip.speed_x + 0.5, blip.speed_y * 1.0, blip.speed_z * 1.0)
         along, across = scale(flight, 0.06 / length(flight)), cross(flight, Vec(0.0, 1.0, 0.01))

@@ -9,9 +9,9 @@ from knockback.engine.angles import RADIANS_PER_DEGREE, heading, in_frame, sin_c
 from knockback.engine.geometry import Vec, add, clamp, cross, dot, length, load, scale, sub
 from knockback.engine.view import SWING_TICKS, Figure, View
 from knockback.jit import Array, compiled, compiled_apart, f32
+from knockback.render.art import SKIN_TILES, SLIM
 from knockback.render.camera import Axes, Camera, focal_length, project, through, turned
 from knockback.render.raster import TILE, Paint, Quad, Target, light_of
-from knockback.render.art import SKIN_TILES, SLIM
 from knockback.render.scenery import draw_loose_quad
 from knockback.render.sides import DOWN, NORMAL, RIGHT, brightness, side_vector
 
@@ -139,7 +139,9 @@ def stance_of(camera: Camera, figure: Figure, outfits: Array, holds: bool, using
     arm = nod - 1.3 if using else -step / 2 - 0.3 - punch if holds else -step - punch
     tilts = (nod, 0.0, arm, nod - 1.1 if using else step, 1.4 * step, -1.4 * step)
     feet, slim = sub(load(figure.position), camera.eye), skin_grid(outfits, figure.skin, SLIM) != 0
-    return Stance(feet, figure.yaw * 1.0, figure.yaw - clamp(150.0 * sidestep, -30.0, 30.0), tilts, slim, figure.hurt > 0)
+    return Stance(
+        feet, figure.yaw * 1.0, figure.yaw - clamp(150.0 * sidestep, -30.0, 30.0), tilts, slim, figure.hurt > 0
+    )
 
 
 @compiled_apart
@@ -152,11 +154,15 @@ def limb(stance: Stance, index: int) -> Solid:
 
 @compiled
 def _slimmed(arm: Solid, inwards: float) -> Solid:
-    return Solid(add(arm.centre, scale(arm.axes.x, inwards / 2)), arm.axes, Vec(arm.size.x - 1.0, arm.size.y, arm.size.z))
+    return Solid(
+        add(arm.centre, scale(arm.axes.x, inwards / 2)), arm.axes, Vec(arm.size.x - 1.0, arm.size.y, arm.size.z)
+    )
 
 
 @compiled_apart
-def draw_part(target: Target, camera: Camera, stance: Stance, index: int, grid: int, is_skin: bool, margin: float) -> None:
+def draw_part(
+    target: Target, camera: Camera, stance: Stance, index: int, grid: int, is_skin: bool, margin: float
+) -> None:
     """Draw one part from a sheet in the layout of a skin. A skin has an outer layer too."""
     part, solid = _PARTS[index], limb(stance, index)
     if is_skin and stance.slim and index in (RIGHT_ARM, LEFT_ARM):

@@ -48,7 +48,9 @@ class Stage:
 
     def __init__(self, arenas: Sequence[Arena], atlas: Atlas, skins: Folder, emblems: Folder) -> None:
         art = gather_art(Path(skins) if skins else None)
-        pictures = load_emblems(Path(emblems)) if emblems else [flat[::-1].T[:, :, None] for flat in generated_emblems()]
+        pictures = (
+            load_emblems(Path(emblems)) if emblems else [flat[::-1].T[:, :, None] for flat in generated_emblems()]
+        )
         hung = build_atlas([_hung(picture, facing) for picture in pictures for facing in range(2)])
         bench = np.zeros(1, dtype_of(Bench)).view(np.recarray)[0]
         bench.grids = len(art.grids)
@@ -83,7 +85,9 @@ class Stage:
     def _grow(self) -> None:
         shop, length = self._shop, 2 * len(self._shop.grids) + 4 * MOST_FACES  # no face has less than one tile
         faces, grids = shop.faces[: shop.bench.faces], shop.grids[: shop.bench.grids]
-        self._shop = shop._replace(faces=with_room(faces, length - len(faces)), grids=with_room(grids, length - len(grids)))
+        self._shop = shop._replace(
+            faces=with_room(faces, length - len(faces)), grids=with_room(grids, length - len(grids))
+        )
 
 
 @kernel

@@ -32,7 +32,9 @@ def draw_blocks(target: Target, camera: Camera, scene: Scene, world: World) -> N
                 y = _outwards(k, home.y >> 4, site.size.y) * 16
                 section = world.table[world.edits.table + table_slot(site, x, y, z)]
                 if section > 0:
-                    _draw_mesh(target, axes, scene.shop.meshes[section], scene.shop.faces, single(sub(eye, Vec(x, y, z))))
+                    _draw_mesh(
+                        target, axes, scene.shop.meshes[section], scene.shop.faces, single(sub(eye, Vec(x, y, z)))
+                    )
 
 
 @compiled

@@ -43,8 +43,14 @@ def layered(game: str, *layers: Mapping[str, Any]) -> tuple[Settings, Table]:
     recipe = tomllib.loads((files(__package__) / "recipes" / f"{chosen.get('recipe', 'fast')}.toml").read_text("utf-8"))
     obs = chosen.get("obs", recipe["all"].get("obs", "state"))
     require_known("kind of observation", obs, ("state", "pixels"))
-    base = {"game": game, "knockback": Knockback()._asdict(), "rewards": dict.fromkeys(rules.term_names, 0.0)}
-    table = merged(base, *(recipe.get(part, {}) for part in ("all", obs, rules.name, f"{rules.name}-{obs}")))
+    base = {
+        "game": game,
+        "knockback": Knockback()._asdict(),
+        "rewards": dict.fromkeys(rules.term_names, 0.0),
+        "kit": dataclasses.asdict(rules.kit) if rules.kit else {},
+    }
+    table = merged(base, *(recipe.get(part, {}) for part in ("all", rules.name, obs, f"{rules.name}-{obs}")))
+    table["rewards"] |= rules.weights
     budget = table.pop("budget")
     return _converted(merged(table, chosen)), budget
 
@@ -57,7 +63,14 @@ def configure(game: str, *layers: Mapping[str, Any]) -> Settings:
         steps = iterations * settings.ppo.games * settings.ppo.horizon
         settings = dataclasses.replace(settings, minutes=budget.get("minutes"), steps=steps or None)
     _check(settings, find_game(game))
-    return settings
+    # Paths are made absolute, so that the run can be resumed from any folder.
+    maps = tuple(name if name in find_game(game).maps else _located(name) for name in settings.map)
+    skins, emblems = (name and _located(name) for name in (settings.skins, settings.emblems))
+    return dataclasses.replace(settings, map=maps, skins=skins, emblems=emblems)
+
+
+def _located(name: str) -> str:
+    return str(Path(name).resolve()) if Path(name).exists() else name
 
 
 def merged(*tables: Mapping[str, Any]) -> Table:
@@ -79,6 +92,10 @@ def options_of(settings: Settings) -> Options:
         knockback=settings.knockback,
         max_ticks=settings.max_ticks,
         threads=settings.threads,
+        kit=settings.kit,
+        hide_unseen=settings.hide_unseen,
+        skins=settings.skins,
+        emblems=settings.emblems,
     )
 
 
@@ -107,6 +124,7 @@ def _refuse_unknown(table: Table, kind: Any, prefix: str) -> None:
 def _check(settings: Settings, game: Game) -> None:
     ppo, league = settings.ppo, settings.league
     options_of(settings).arenas(game)
+    options_of(settings).kit_for(game)
     for name, schedule in settings.rewards.items():
         require_known("reward term", name, game.term_names)
         points_of(schedule)

@@ -14,6 +14,7 @@ CHARTS = {  # a figure's name, or the start of several
     "win_rate/": "Win rate against the rated bots",
     "score/": "Score in training games",
     "game_seconds": "Seconds a game",
+    "barriers": "Share of the map's side that is open",
     "reward": "Reward a step",
     "term/": "Reward terms a step, unweighted",
     "entropy": "Entropy",

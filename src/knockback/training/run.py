@@ -10,17 +10,19 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import torch
 from torch.utils.tensorboard import SummaryWriter
 
 from knockback.agents.files import load_network, read_tensors, save_network
 from knockback.agents.network import Network
 from knockback.envs.cpu import usable_cores
+from knockback.envs.simulation import Simulation
 from knockback.errors import UserError
 from knockback.games.game import Game
-from knockback.games.registry import find_game
+from knockback.games.registry import find_game, stored_game
 from knockback.training.checkpoint import load_checkpoint, save_checkpoint
-from knockback.training.configure import configure
+from knockback.training.configure import configure, options_of
 from knockback.training.folder import Row, RunFolder
 from knockback.training.progress import Progress
 from knockback.training.report import write_run_report
@@ -30,7 +32,7 @@ from knockback.training.trainer import Trainer, new_network
 from knockback.training.trials import dethrones, measure
 
 Watcher = Callable[[Settings, Progress, Row], None]  # told of each iteration
-SHARED_WITH_TEACHER = ("seed", "map", "ping", "ping_spread", "jitter", "max_ticks", "threads", "knockback")
+SHARED_WITH_TEACHER = ("seed", "map", "ping", "ping_spread", "jitter", "max_ticks", "threads", "knockback", "kit")
 
 
 def train(settings: Settings, out: Path, watcher: Watcher | None = None) -> Progress:
@@ -40,19 +42,35 @@ def train(settings: Settings, out: Path, watcher: Watcher | None = None) -> Prog
     teacher = load_network(settings.teacher.agent, game)[0] if settings.teacher.agent else None
     if teacher and not _is_taught(settings):
         raise UserError("teacher.agent is given, but teacher.weight is 0. Give it a weight, such as 1.")
+    probe = Simulation(game, 1, options_of(settings))  # a mistake in a kit, a skin or the rules then leaves no folder
+    probe.restart()
+    probe.compile()
+    if settings.skins or settings.emblems:
+        probe.frames(np.arange(1))
     folder = RunFolder.create(out, settings)
     for name, network in (("start", start), ("teacher", teacher)):  # the run must not depend on files outside it
         if network:
             save_network(folder.path / f"{name}.safetensors", network)
-    return resume(out, watcher=watcher)
+    return resume(out, watcher=watcher, game=settings.game)
 
 
 def resume(
-    path: Path, minutes: float | None = None, steps: int | None = None, watcher: Watcher | None = None
+    path: Path,
+    minutes: float | None = None,
+    steps: int | None = None,
+    watcher: Watcher | None = None,
+    game: str | None = None,
 ) -> Progress:
-    """Go on with a run. `minutes` and `steps` give it that much more than it has had so far."""
+    """Go on with a run. `minutes` and `steps` give it that much more than it has had so far.
+
+    A game that is not built in must be named again, since a run folder never causes an import.
+    """
     folder = RunFolder(path)
     manifest = folder.read_manifest()
+    if game is None:
+        stored_game(manifest.settings.game, path, f"If you trust it, add --game {manifest.settings.game}.")
+    elif game != manifest.settings.game:
+        raise UserError(f"{path} is a run of {manifest.settings.game}, not of {game}.")
     with folder.claimed():
         if minutes is not None or steps is not None:
             so_far = (
@@ -113,7 +131,7 @@ class _Run:
         if settings.teacher.agent:
             return load_network(place.with_suffix(".safetensors"), self.game)[0], 0.0
         if RunFolder(place).manifest.exists():
-            progress = resume(place, watcher=self.watcher)
+            progress = resume(place, watcher=self.watcher, game=settings.game)
         else:
             budget = {
                 "minutes": settings.minutes and settings.minutes * settings.teacher.share,

@@ -1,7 +1,7 @@
 """Every setting of a run. Each has a flag, and the same name in a TOML file."""
 
 from dataclasses import dataclass, field
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from msgspec import Meta
 
@@ -85,6 +85,14 @@ class Curriculum:
     """The share of games that start from random spawns."""
     spread: Schedule = 1.0
     """How far out random spawns may lie, from 0 for the centre to 1 for the usual spawns."""
+    barriers: Annotated[float, Meta(gt=0, le=1)] = 1.0
+    """The share of the map's side that is open at first, in a game with invisible barriers."""
+    barrier_step: Share = 0.02
+    """The share of the full side that they open by."""
+    barrier_draws: Share = 0.02
+    """They open whenever a smaller share of recent games than this were draws or cut off."""
+    barrier_window: Count = 10
+    """How many iterations count as recent."""
     shoves: Share = 0.0
     """The chance each tick that a player near the other is displaced and turned."""
 
@@ -145,6 +153,12 @@ class Settings:
     """Each packet is late by up to this many milliseconds more."""
     max_ticks: Count | None = None
     """Cut training games off here."""
+    hide_unseen: bool = False
+    """The state leaves out an opponent or a missile that is off screen."""
+    skins: str | None = None
+    """A folder of skin PNGs, in place of the generated skins."""
+    emblems: str | None = None
+    """A folder of schematics, in place of the generated emblems."""
     threads: Annotated[int, Meta(ge=1, le=1024)] | None = None
     """All usable cores by default."""
     schedule_scale: Annotated[float, Meta(gt=0, le=1e6)] = 1.0
@@ -153,6 +167,8 @@ class Settings:
     """Between checkpoints."""
     knockback: dict[str, float] = field(default_factory=dict)
     """Strengths in blocks a tick."""
+    kit: dict[str, Any] = field(default_factory=dict)
+    """What players start with, in a game that has a kit."""
     rewards: dict[str, Schedule] = field(default_factory=dict)
     """The weight of each reward term."""
     agent: Design = field(default_factory=Design)

@@ -74,7 +74,9 @@ class Trainer:
         self._set_stage()
         self._choose_opponents(rng)
 
-        rollout, tally = self.collector.collect(ppo, value_at(settings.teacher.guidance, progress.moment(settings)), generator)
+        rollout, tally = self.collector.collect(
+            ppo, value_at(settings.teacher.guidance, progress.moment(settings)), generator
+        )
         log = {"reward": rollout.rewards.mean().item(), **self._count(tally, rollout.rewards.numel())}
         if ppo.scale_rewards:
             rollout = rollout._replace(rewards=progress.reward_scale.scaled(rollout.rewards))
@@ -98,7 +100,7 @@ class Trainer:
             value_at(curriculum.scatter, moment),
             min(value_at(curriculum.spread, moment), 1),
         )
-        conditions.shoves = curriculum.shoves
+        conditions.shoves, conditions.barriers = curriculum.shoves, curriculum.barriers + self.progress.barriers
 
     def _choose_opponents(self, rng: np.random.Generator) -> None:
         league, progress, pasts = self.settings.league, self.progress, self.collector.actors[1:]
@@ -131,9 +133,13 @@ class Trainer:
             points, games = _points(tally, np.concatenate([np.zeros(0, int), *runs]))
             if games:
                 log[f"score/{name}"] = points / games
-        if ended := int(tally.outcomes.sum()):
+        drawn, ended = int(tally.outcomes[:, Outcome.DRAW :].sum()), int(tally.outcomes.sum())
+        if self.settings.curriculum.barriers < 1:
+            log["barriers"] = float(self.simulation.conditions.barriers)
+            self.progress.open_barriers(drawn, ended, self.settings.curriculum)
+        if ended:
             log["game_seconds"] = tally.ticks / TICKS_PER_SECOND / ended
-            log["draws"] = int(tally.outcomes[:, Outcome.DRAW :].sum()) / ended
+            log["draws"] = drawn / ended
         return log
 
 

@@ -73,7 +73,9 @@ def judge(duel: Duel, world: World, conditions: Conditions) -> None:
         distance = flat_length(_to_hole(player, world, 1 - player.side))
         run.progress, run.distance = run.distance - distance, distance
         run.scored, run.died = _is_in_hole(player, world, 1 - player.side), player.gear.health <= 0.0
-        run.fell = not run.scored and (player.body.low.y < world.site.void_y or _is_in_hole(player, world, player.side + 0))
+        run.fell = not run.scored and (
+            player.body.low.y < world.site.void_y or _is_in_hole(player, world, player.side + 0)
+        )
         player.gear.score += run.scored
     for seat in range(2):
         if runs[0].scored or runs[1].scored or runs[seat].fell or runs[seat].died:
@@ -141,7 +143,11 @@ def observe(view: View, world: World, state: State) -> None:
     """The course is the straight line from one's own hole to the other's, along which the bridge runs."""
     ahead, feet, status = heading(view.body.yaw), position_of(view.body), view.gear.status
     observe_armed(view, world, ahead, state)
-    state.time, state.score, state.score_against = view.tick / TICKS, status.score / GOALS_TO_WIN, status.other_score / GOALS_TO_WIN
+    state.time, state.score, state.score_against = (
+        view.tick / TICKS,
+        status.score / GOALS_TO_WIN,
+        status.other_score / GOALS_TO_WIN,
+    )
     home, goal = load(world.site.goals[view.side]), load(world.site.goals[1 - view.side])
     way = in_frame(sub(goal, feet), ahead)
     distance = max(flat_length(way), 1e-6)

@@ -11,10 +11,10 @@ VERSION = 1
 
 STYLES = {
     "novice": LIMITS["novice"],
-    "skilled": LIMITS["skilled"]._replace(reset_ticks=2, bow_from=20.0, bow_to=35.0),
+    "skilled": LIMITS["skilled"]._replace(reset_ticks=2, bow_from=28.0, bow_to=40.0),
     "expert": LIMITS["expert"]._replace(
-        reset_ticks=1, spacing=3.0, strafe_from=2.8, strafe_to=4.5, leap_from=2.0, leap_to=4.5, bounds=True,
-        bow_from=14.0, bow_to=45.0, rod_from=4.0, rod_to=6.5,
+        reset_ticks=1, spacing=1.3, strafe_from=1.7, strafe_to=5.9, leap_from=4.4, leap_to=6.6, bounds=True,
+        bow_from=7.8, bow_to=31.0, rod_from=4.8, rod_to=6.9,
     ),
 }  # fmt: skip
 

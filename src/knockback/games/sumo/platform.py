@@ -12,6 +12,7 @@ from knockback.maps.arena import Arena
 
 SAMPLES = 96  # along each side of the chart
 UNITS = 12
+WIDEST = 40  # blocks from the spawn; ground beyond that counts as past the edge
 OVERHANG = 3  # blocks that the chart reaches past the platform
 
 
@@ -26,14 +27,15 @@ def survey_platform(arena: Arena, chart: Any) -> None:
     """Chart the floor that can be walked to from the first spawn."""
     spawn = np.array(arena.spawns[0][0])
     x, y, z = np.floor(spawn - arena.origin).astype(int)
-    lowest = max(int(np.ceil(arena.void_y)) - arena.origin[1], 0)
-    floor = np.pad((TRAITS[arena.blocks[:, lowest : y + 1]] & SOLID).any(axis=1), 1)
+    lowest, near = max(int(np.ceil(arena.void_y)) - arena.origin[1], 0), np.arange(-WIDEST, WIDEST + 1)
+    ground = np.pad((TRAITS[arena.blocks[:, lowest : max(y + 1, 0)]] & SOLID).any(axis=1), 1)
+    floor = np.pad(ground.take(x + 1 + near, 0, mode="clip").take(z + 1 + near, 1, mode="clip"), 1)
     platform = np.zeros_like(floor)
-    platform[x + 1, z + 1] = True
+    platform[WIDEST + 1, WIDEST + 1] = True
     while not np.array_equal(wider := _widened(platform) & floor | platform, platform):
         platform = wider
 
-    corner = np.array(arena.origin)[::2] - 1
+    corner = np.floor(spawn[::2]) - WIDEST - 1
     cells = np.argwhere(platform) + corner + 0.5
     centre = (cells.min(axis=0) + cells.max(axis=0)) / 2
     density = SAMPLES / (np.ptp(cells, axis=0).max() + 1 + 2 * OVERHANG)
