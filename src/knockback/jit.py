@@ -9,7 +9,6 @@ import os
 import re
 import sys
 from collections.abc import Callable, Iterable
-from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, TypeVar, cast, get_args, get_origin
 from weakref import WeakSet
@@ -93,17 +92,16 @@ def kernel(function: Function, sources: Iterable[Path] = (), variant: str = "", 
     further `sources`, and of all that they import. `variant` tells apart closures of one function. `fast_math` is for
     pictures, never for physics.
     """
-    files, waiting = set[Path](), [Path(function.__code__.co_filename), *sources]
+    hashes, waiting = dict[Path, bytes](), [Path(function.__code__.co_filename), *sources]
     while waiting:
-        if (file := waiting.pop()) not in files:
-            files.add(file)
-            waiting += _read_source(file)[1]
-    digest = hashlib.sha256(b"".join([variant.encode(), *sorted(_read_source(file)[0] for file in files)]))
+        if (file := waiting.pop()) not in hashes:
+            hashes[file], imported = _read_source(file)
+            waiting += imported
+    digest = hashlib.sha256(b"".join([variant.encode(), *sorted(hashes.values())]))
     function.__qualname__ = f"{function.__name__}_{digest.hexdigest()[:16]}"
     return cast(Function, numba.njit(nogil=True, cache=True, fastmath=fast_math, **_OPTIONS)(function))
 
 
-@cache
 def _read_source(file: Path) -> tuple[bytes, list[Path]]:
     """A file's hash, and the files that it imports: ours, and a user's own that lie beside it."""
     text = file.read_bytes() if file.is_file() else os.urandom(16)  # code typed at a prompt is never cached

@@ -59,7 +59,8 @@ class Agent:
         if observations.shape[1:] != self._shape or (self.obs == "pixels" and observations.dtype != np.uint8):
             raise UserError(
                 f"This agent observes {self.obs}, as {'uint8' if self.obs == 'pixels' else 'floats'} of shape "
-                f"(games, {', '.join(map(str, self._shape))}), but was given {observations.dtype} of shape {observations.shape}."
+                f"(games, {', '.join(map(str, self._shape))}), but was given "
+                f"{observations.dtype} of shape {observations.shape}."
             )
         if first.shape != observations.shape[:1]:
             raise UserError(

@@ -1,4 +1,4 @@
-"""The peer for frames: ViZDoom's `my_way_home` at its smallest size, in grey, one process a core, with no frame skip."""
+"""The peer for frames: ViZDoom's `my_way_home` in grey at its smallest size, a process a core, with no frame skip."""
 
 import multiprocessing
 import os

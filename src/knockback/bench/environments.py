@@ -1,4 +1,4 @@
-"""Environment speed through the public interfaces, on replayed `expert` games: 50 ms ping, all maps, resets included."""
+"""Speed through the public interfaces, on replayed `expert` games: 50 ms ping, all maps, resets included."""
 
 from typing import Any
 

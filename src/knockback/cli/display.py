@@ -48,7 +48,8 @@ def progress_display(folder: Path) -> Iterator["Watcher"]:
             strengths[settings.obs] = f" | beats {', '.join(rates)}"
         left = [] if settings.minutes is None else [60 * settings.minutes - progress.seconds]
         left += [] if settings.steps is None else [(settings.steps - progress.steps) / row["steps_a_second"]]
-        text = f"{settings.obs}: {progress.steps / 1e6:.2f}M steps, {row['steps_a_second']:,.0f}/s, {_clock(min(left))} left"
+        speed = f"{progress.steps / 1e6:.2f}M steps, {row['steps_a_second']:,.0f}/s"
+        text = f"{settings.obs}: {speed}, {_clock(min(left))} left"
         bar.update(task, completed=progress.share, description=text + strengths.get(settings.obs, ""))
         if bar.disable and (time.monotonic() - logged > LOG_SECONDS or progress.is_done(settings)):
             logged = time.monotonic()

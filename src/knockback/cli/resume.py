@@ -27,6 +27,4 @@ def run(words: list[str]) -> None:
 
     with progress_display(arguments.folder) as watcher:
         progress = resume(arguments.folder, arguments.minutes, arguments.steps, watcher, arguments.game)
-    print(
-        f"{arguments.folder} has spent its budget, at {progress.steps:,} steps. To go further, add --minutes or --steps."
-    )
+    print(f"{arguments.folder} is done, at {progress.steps:,} steps. To go further, add --minutes or --steps.")

@@ -90,7 +90,8 @@ class Controls:
             if name in self.choices:
                 allowed = ", ".join(f"{level:g}" for level in self._levels[name])
                 raise UserError(
-                    f"The action's {name} is {values[~np.isin(values, self._levels[name])][0]:g}, but must be one of {allowed}."
+                    f"The action's {name} is {values[~np.isin(values, self._levels[name])][0]:g}, "
+                    f"but must be one of {allowed}."
                 )
             raise UserError(
                 f"The action's {name} is {values[~np.isfinite(values)][0]}, but must be a finite number of degrees."

@@ -116,7 +116,8 @@ def find_map(game: Game, name: Map) -> Arena:
     if not 1 <= len(arena.spawns) <= MAX_SPAWN_PAIRS or len(arena.goals) < game.goals:
         goals = f" and {game.goals} goals" if game.goals else ""
         raise UserError(
-            f"The map {arena.name!r} does not suit {game.name}, which needs 1 to {MAX_SPAWN_PAIRS} pairs of spawns{goals}."
+            f"The map {arena.name!r} does not suit {game.name}, "
+            f"which needs 1 to {MAX_SPAWN_PAIRS} pairs of spawns{goals}."
         )
     return arena
 

@@ -21,7 +21,8 @@ def find_game(game: str | Game) -> Game:
     if not isinstance(game, str) or not is_reference(installed.get(game, game)):
         known = (*BUILT_IN, *installed)
         raise UserError(
-            f"Unknown game {game!r}.{nearest_hint(game, known)} Choose from: {', '.join(known)}; or give module:attribute."
+            f"Unknown game {game!r}.{nearest_hint(game, known)} "
+            f"Choose from: {', '.join(known)}; or give module:attribute."
         )
     if not isinstance(found := resolve(installed.get(game, game)), Game):
         raise UserError(f"{game} is a {type(found).__name__}, but must be a knockback.rules.Game.")

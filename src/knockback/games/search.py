@@ -1,4 +1,4 @@
-"""Finding a route through the blocks as they are now: weighted A* over walking, jumping, dropping, digging and building."""
+"""Routes through the blocks as they are now: weighted A* over walking, jumping, dropping, digging and building."""
 
 import math
 from typing import Annotated, NamedTuple

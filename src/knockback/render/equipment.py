@@ -107,12 +107,12 @@ def _draw_own_item(view: View, target: Target, camera: Camera, world: World) -> 
     kind, thrust = ITEM_KIND[item], sine(math.sqrt(swing) * math.pi)
     centre = Vec(0.58 - 0.4 * thrust, 0.36 - 0.1 * sine(math.sqrt(swing) * math.tau), 0.95)
     right, down = turned(Vec(-0.55, 0.0, 0.835), Vec(0.0, 1.0, 0.0), -0.35 + 1.2 * thrust)
-    size = 0.045
+    size = 0.04
     if hand.use_ticks > 0 and kind == SWORD:
         centre, (right, down) = Vec(0.3, 0.36, 0.85), turned(Vec(-0.97, 0.0, 0.24), Vec(0.0, 1.0, 0.0), 0.35)
     elif kind == BOW:
         drawn = min(hand.use_ticks / FULL_DRAW, 1.0)
-        centre = Vec(0.3, 0.22, 0.8 - 0.1 * drawn) if hand.use_ticks > 0 else centre
+        centre = Vec(0.4, 0.26, 0.85 - 0.08 * drawn) if hand.use_ticks > 0 else centre
         right, down = turned(Vec(0.4, 0.0, -0.917), Vec(0.0, 1.0, 0.0), -0.6)
     elif kind == APPLE:
         bite = 0.03 * sine(hand.use_ticks * math.pi / 2)

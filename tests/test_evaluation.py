@@ -1,0 +1,63 @@
+import numpy as np
+import pytest
+
+from knockback.envs.options import Options
+from knockback.evaluation.matches import Match, Score, play_match
+from knockback.evaluation.ratings import fit_ratings
+from knockback.evaluation.report import Table, write_report
+from knockback.games.registry import find_game
+
+SUMO = find_game("sumo")
+
+
+class QuitsEveryOtherGame:
+    """Steps off at once in half of its games, and stands through the rest."""
+
+    obs, games = "state", 0
+
+    def act(self, observations, first):
+        self.games = self.games + first
+        still = np.zeros(len(first))
+        return dict.fromkeys(("left", "click", "sprint", "jump", "yaw", "pitch"), still) | {
+            "forward": -(self.games % 2)
+        }
+
+
+def test_short_games_are_not_favoured():
+    score = play_match(SUMO, QuitsEveryOtherGame(), "idle", 256, Options(max_ticks=500), 0)
+    assert (score.wins, score.draws, score.losses) == (0, 128, 128)
+
+
+@pytest.mark.parametrize("games", [1, 7, 33, 1001])
+def test_exactly_the_games_asked_for_are_played(games):
+    assert play_match(SUMO, "expert", "idle", games, Options(), 0).wins == games
+
+
+def test_seats_alternate_and_each_ping_stays_with_its_player():
+    match = Match(SUMO, ("idle", "idle"), 40, Options(ping=(10, 90)), 0)
+    pings = match.simulation.tables.duels["seats"]["client"]["ping"].ravel()
+    assert match.sides.mean() == 0.5
+    assert (set(pings[match.rows]), set(pings[match.rows ^ 1])) == ({10}, {90})
+
+
+def test_neither_seat_has_an_edge():
+    match = Match(SUMO, ("expert", "expert"), 4000, Options(), 0)
+    winners = np.concatenate([tick.outcomes[ended] for tick, ended in match.ticks()])
+    assert (winners == 0).mean() == pytest.approx((winners == 1).mean(), abs=0.05)
+
+
+def test_the_interval_is_wilsons():
+    assert Score(81, 82, 100, {}).win_rate_95 == pytest.approx((0.2553, 0.3662), abs=1e-4)
+
+
+def test_ratings_are_on_the_elo_scale_and_stay_finite():
+    ratings = fit_ratings("ab", {("a", "b"): Score(75_000, 0, 25_000, {})})
+    assert ratings["a"] - ratings["b"] == pytest.approx(190.8, abs=0.1)
+    ratings = fit_ratings("cab", {pair: Score(100, 0, 0, {}) for pair in (("a", "b"), ("b", "c"), ("a", "c"))})
+    assert list(ratings) == ["a", "b", "c"]
+    assert ratings["a"] < 3000
+
+
+def test_names_stay_text_in_a_report(tmp_path):
+    write_report(tmp_path / "r.html", "<script>", "<script>", [Table("<script>", ["<script>"], [["<script>"]])])
+    assert "<script>" not in (tmp_path / "r.html").read_text()

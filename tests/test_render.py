@@ -1,0 +1,134 @@
+import dataclasses
+
+import numpy as np
+import pytest
+from PIL import Image
+from rig import Rig, facing, flat
+
+import knockback
+from knockback.maps.arena import EmblemSpot, Sky
+
+
+def without_opponent(rig, **picture):
+    rig.view()["other"]["position"]["y"] -= 1000
+    frame = rig.frame(**picture)
+    rig.view()["other"]["position"]["y"] += 1000
+    return frame
+
+
+def test_frames_come_in_any_size_and_grey_is_the_colours_brightness():
+    rig = Rig(arena=facing(4))
+    grey, colour = rig.frame(size=(120, 50)), rig.frame(size=(120, 50), colour=True)
+    assert (grey.shape, colour.shape) == ((50, 120, 1), (50, 120, 3))
+    assert abs(colour @ (0.299, 0.587, 0.114) - grey[..., 0]).max() <= 1
+
+
+def test_supersampling_is_a_larger_frame_shrunk():
+    rig = Rig(arena=facing(4))
+    large = rig.frame(size=336)[..., 0].reshape(84, 4, 84, 4).mean((1, 3))
+    assert abs(rig.frame(supersampling=4)[..., 0] - large).max() <= 1
+
+
+@pytest.mark.parametrize(
+    ("turn", "brightness"), [({}, 0.8), ({"yaw": 90}, 0.6), ({"pitch": 90}, 1.0), ({"pitch": -90}, 0.5)]
+)
+def test_faces_have_the_games_brightness(turn, brightness):
+    rig = Rig(arena=flat(((-3, 62, -3), (3, 69, 3), "snow"), ((-2, 64, -2), (2, 66, 2), "air")))
+    rig.step(turn)
+    assert rig.frame()[36:48, 36:48].mean() / 245 == pytest.approx(brightness, rel=0.05)
+
+
+def test_a_wall_is_as_large_as_a_view_of_70_degrees_makes_it_and_sprinting_widens_that():
+    arena = dataclasses.replace(flat(((-2, 64, 8), (2, 69, 8), "obsidian")), sky=Sky((255,) * 3, (255,) * 3))
+    rig = Rig(arena=arena)
+    for zoom in (1, 1.15):
+        rig.view()["zoom"] = zoom
+        assert (rig.frame(size=160)[70] < 90).sum() == pytest.approx(
+            5 / 7.5 * 80 / np.tan(np.radians(35 * zoom)), abs=1.5
+        )
+    rig.view()["zoom"] = 1
+    rig.step({"forward": 1, "sprint": 1}, ticks=15)
+    assert rig.view()["zoom"] == pytest.approx(1.15, abs=1e-3)
+
+
+def test_a_closed_room_shows_no_cracks():
+    arena = flat(((-9, 62, -9), (9, 72, 19), "obsidian"), ((-8, 64, -8), (8, 70, 18), "air"))
+    rig = Rig(arena=dataclasses.replace(arena, sky=Sky((255, 0, 255), (255, 0, 255))))
+    for tick in range(60):
+        rig.step({"yaw": 17.3, "pitch": 25 * np.sin(tick), "forward": 1})
+        assert not (rig.frame(colour=True) == (255, 0, 255)).all(-1).any()
+
+
+@pytest.mark.parametrize("game", ["sumo", "classic"])
+def test_a_player_60_blocks_away_always_marks_the_frame(game):
+    rig = Rig(game, facing(60))
+    for _ in range(40):
+        rig.step({"yaw": -0.173, "pitch": 0.11})
+        assert (rig.frame() != without_opponent(rig)).any()
+
+
+def test_a_hurt_player_flashes_red_and_limbs_and_hand_move():
+    rig = Rig(arena=facing(3))
+    still = rig.frame(colour=True)
+    body = (still != without_opponent(rig, colour=True)).any(-1)
+    rig.view()["other"]["hurt"] = 5
+    red, green, _ = (rig.frame(colour=True) - still)[body].mean(0)
+    assert red > 0 > green
+    for record, field, value in (
+        (rig.view()["other"], "stride", 1),
+        (rig.view()["other"], "swing", 4),
+        (rig.view(), "swing", 4),
+    ):
+        before, record[field] = rig.frame(), value
+        assert (rig.frame() != before).sum() > 10
+
+
+def test_every_game_has_new_skins():
+    batch = knockback.Batch("sumo", 200, seed=0, obs="pixels", maps=[facing(2)], colour=True)
+    assert len({frame[34:70, 36:48].tobytes() for frame in batch.reset()[:, 0]}) > 190
+
+
+def test_emblems_show_with_chance_four_tenths_and_change_every_80_seconds():
+    batch = knockback.Batch(
+        "sumo",
+        300,
+        seed=0,
+        obs="pixels",
+        maps=[dataclasses.replace(facing(30), emblem_spots=(EmblemSpot((0, 70, 15), "z"),))],
+    )
+    bare = knockback.Batch("sumo", 300, seed=0, obs="pixels", maps=[facing(30)]).reset()
+    first, clients = batch.reset(), batch.simulation.tables.duels["seats"]["client"]
+    assert (first != bare).any((1, 2, 3, 4)).mean() == pytest.approx(0.4, abs=0.08)
+    for tick, changed in ((1599, False), (1600, True)):
+        clients["tick"] = tick
+        assert (batch.simulation.frames(np.arange(600)) != first.reshape(600, 84, 84, 1)).any() == changed
+
+
+def test_a_folder_of_skins_dresses_both_players(tmp_path):
+    Image.new("RGB", (64, 32), (0, 255, 0)).save(tmp_path / "green.png")
+    frame = Rig(arena=facing(2), skins=tmp_path).frame(colour=True)
+    for row, column in ((60, 42), (78, 72)):  # the opponent's chest, and one's own hand
+        assert frame[row, column, 0] == frame[row, column, 2] == 0 < frame[row, column, 1]
+
+
+def test_classic_frames_show_health_items_armour_and_arrows():
+    rig = Rig("classic", facing(3))
+
+    def changes(first=None, second=None, ticks=3):
+        before = rig.frame()
+        rig.step(first, second, ticks)
+        return (rig.frame() != before).sum()
+
+    assert changes() == 0
+    rig.life()["health"] = 7
+    assert changes() > 20
+    assert changes({"click": 2}) > 100  # blocking
+    assert changes({"click": 2}, {"slot": 1}) > 5
+    assert changes({"click": 2}, {"slot": 1, "click": 2}) > 5
+    assert (Rig("classic", facing(3)).frame() != Rig("classic", facing(3), kit={"armour": "none"}).frame()).sum() > 100
+    rig = Rig("classic", facing(40))
+    rig.step({"slot": 1, "click": 2}, ticks=5)
+    rig.step({"slot": 1}, ticks=3)
+    flying = rig.frame(size=160)
+    rig.view()["gear"]["status"]["blip_count"] = 0
+    assert (rig.frame(size=160) != flying).any()
