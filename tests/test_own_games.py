@@ -60,6 +60,7 @@ def test_an_edit_to_the_rules_takes_effect(write):
         ("name=", "nmae=", "line 9: TypeError.*nmae"),
         ("@rules.compiled\n", "\n", "line 6: the game's judge must be a function with @compiled"),
         ("duel.tick", "duel.tock", "line 7: this does not compile.*tock"),
+        ("duel.tick >= 3", "duel >= 3", "line 7: this does not compile"),
         ("rules.knock_out", "knock_out", "line 7: this does not compile.*knock_out"),
     ],
 )

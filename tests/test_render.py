@@ -84,8 +84,8 @@ def test_a_hurt_player_flashes_red_and_limbs_and_hand_move():
 
 
 def test_every_game_has_new_skins():
-    batch = knockback.Batch("sumo", 200, seed=0, obs="pixels", maps=[facing(2)], colour=True)
-    assert len({frame[34:70, 36:48].tobytes() for frame in batch.reset()[:, 0]}) > 190
+    batch = knockback.Batch("sumo", 200, seed=0, obs="pixels", maps=[facing(3)], colour=True)
+    assert len({frame[38:74, 37:47].tobytes() for frame in batch.reset()[:, 0]}) > 190
 
 
 def test_emblems_show_with_chance_four_tenths_and_change_every_80_seconds():

@@ -1,5 +1,6 @@
 """Finding what the user names as `module:attribute`. Only names that the user typed come here, never a file's."""
 
+import ast
 import pkgutil
 import re
 import sys
@@ -35,7 +36,7 @@ class Blame:
     """A context in which an error that comes from a user's file becomes one line that points there."""
 
     def __init__(self, sources: Iterable[Path]) -> None:
-        self._files = {str(source) for source in sources if not source.is_relative_to(Path(__file__).parent)}
+        self._files = {str(source) for source in sources if source.is_file() and not source.is_relative_to(Path(__file__).parent)}
 
     def __enter__(self) -> None:
         pass
@@ -55,9 +56,21 @@ def _mistake(error: Exception, files: set[str]) -> UserError | None:
         return UserError(
             f"{frames[-1].filename}, line {frames[-1].lineno}: {text if isinstance(error, UserError) else repr(error)}"
         )
+    # For a name or a field that does not exist, Numba says only what it is called.
+    missing = re.search(r"NameError: name '(\w+)' is not defined" if not isinstance(error, KeyError) else r"^'(\w+)'$", text)
+    if missing and (found := _first_use(missing[1], files)):
+        return UserError(f"{found}: this does not compile. There is no name or field {missing[1]!r} here.")
     for place in re.finditer(r'File "(.+?)", line (\d+)', text):
         if str(Path(place[1]).resolve()) in {str(Path(file).resolve()) for file in files}:
             cause = re.split(r"Failed in nopython mode pipeline.*\n", text[: place.start()])[-1].strip().split("\n")[0]
             cause = re.sub(r" of type Record\(.*", "", cause)[:300]
             return UserError(f"{Path(place[1]).resolve()}, line {place[2]}: this does not compile. {cause}")
+    return None
+
+
+def _first_use(name: str, files: set[str]) -> str | None:
+    for file in sorted(files):
+        nodes = (node for node in ast.walk(ast.parse(Path(file).read_bytes())) if isinstance(node, ast.Name | ast.Attribute))
+        if lines := [node.lineno for node in nodes if name == (node.id if isinstance(node, ast.Name) else node.attr)]:
+            return f"{file}, line {min(lines)}"
     return None
