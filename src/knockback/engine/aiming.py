@@ -34,8 +34,19 @@ def nothing_aimed_at() -> Crosshair:
 def aimed_at(world: World, eyes: Vec, direction: Vec, other_feet: Vec) -> Crosshair:
     """A body beyond the reach of an attack still hides the blocks behind it."""
     to_body = body_distance(other_feet, eyes, direction)
-    block = trace_blocks(world, eyes, direction, min(to_body, BLOCK_REACH))
+    limit, block = min(to_body, BLOCK_REACH), nothing_aimed_at().block
+    if not _stays_in_open_air(world, eyes, add(eyes, scale(direction, limit))):
+        block = trace_blocks(world, eyes, direction, limit)
     return Crosshair(to_body <= ATTACK_REACH and to_body < block.distance, block)
+
+
+@compiled
+def _stays_in_open_air(world: World, start: Vec, end: Vec) -> bool:
+    """A quick test that spares most rays their walk: both ends lie in a box that the map knows to be empty."""
+    low, high = world.site.open_low, world.site.open_high
+    under = max(low.x - min(start.x, end.x), low.y - min(start.y, end.y), low.z - min(start.z, end.z))
+    over = max(max(start.x, end.x) - high.x, max(start.y, end.y) - high.y, max(start.z, end.z) - high.z)
+    return (max(under, over) < 0.0) & (world.edits.copied == 0)
 
 
 @compiled
@@ -44,7 +55,7 @@ def body_distance(feet: Vec, eyes: Vec, direction: Vec) -> float:
     return ray_enters(grown(box_at(feet), Vec(HIT_MARGIN, HIT_MARGIN, HIT_MARGIN)), eyes, direction)
 
 
-@compiled
+@compiled_apart
 def trace_blocks(world: World, start: Vec, direction: Vec, limit: float) -> BlockHit:
     """Walk a ray from cell to cell until it meets a block's outline, at most `limit` lengths of `direction` away."""
     x, y, z = cell_of(start)

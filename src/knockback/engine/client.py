@@ -34,18 +34,16 @@ def apply_update(view: View, update: Update) -> None:
     own, other = update.own, update.other
     if own.pushed:
         set_velocity(view.body, velocity_in(update.push))
-    if own.hurt:
-        view.hurt = HURT_TICKS
-    if own.sprint_ended:
-        view.body.sprinting = view.sprint_fresh = False
+    view.hurt = HURT_TICKS if own.hurt else view.hurt
+    view.body.sprinting &= not own.sprint_ended
+    view.sprint_fresh &= not own.sprint_ended
     if own.teleported:
         place(view.body, load(update.position), update.yaw, update.pitch)
         store(view.sent_position, load(update.position))
         view.teleports = (view.teleports + 1) & 255
     if other.teleported:
         show_at(view.other, update.other_pose)
-    elif other.moved:
-        view.other.goal, view.other.glide = update.other_pose, GLIDE_TICKS
+    view.other.goal, view.other.glide = update.other_pose, GLIDE_TICKS if other.moved else view.other.glide
     view.other.swing = restarted_swing(view.other.swing) if other.swung else view.other.swing
     view.other.hurt = HURT_TICKS if other.hurt else view.other.hurt
     view.other.sprinting = update.other_sprinting

@@ -23,12 +23,11 @@ class Slide(NamedTuple):
 def slide(world: World, box: Box, wanted: Vec, on_ground: bool) -> Slide:
     """Move a box as far as the blocks allow. Open air and flat floors, nearly every move, need no search."""
     around = survey(world, stretched(box, wanted))
-    if not around.odd:
-        floor = math.floor(box.low.y + wanted.y) + 1.0
-        lands = around.all_solid == 1 and around.any_solid == 1 and wanted.y < 0.0 and floor <= box.low.y
-        if lands or around.any_solid == 0:
-            moved = Vec(wanted.x, floor - box.low.y if lands else wanted.y, wanted.z)
-            return Slide(shifted(box, moved), moved, False)
+    floor = math.floor(box.low.y + wanted.y) + 1.0
+    lands = (around.all_solid == 1) & (around.any_solid == 1) & (wanted.y < 0.0) & (floor <= box.low.y)
+    if (lands | (around.any_solid == 0)) & (not around.odd):
+        moved = Vec(wanted.x, floor - box.low.y if lands else wanted.y, wanted.z)
+        return Slide(shifted(box, moved), moved, False)
     end, moved = _slide_among_blocks(world, box, wanted, on_ground)
     return Slide(end, moved, around.odd or end.low.y > box.low.y + max(wanted.y, 0.0))
 

@@ -61,14 +61,13 @@ def _sneak(body: Body, world: World, forward: f32, left: f32, jump: bool) -> Non
 def _update_sprint(body: Body, forward: bool, sprint_key: bool, hungry: bool) -> None:
     body.sprint_ticks = max(body.sprint_ticks - 1, 0)
     body.double_tap_timer = max(body.double_tap_timer - 1, 0)
-    if body.sprint_ticks == 0:
-        body.sprinting = False
-    if forward and not body.sprinting and not hungry:
-        tapped = body.on_ground and not body.held_forward
-        if sprint_key or (tapped and body.double_tap_timer > 0):
-            body.sprinting, body.sprint_ticks = True, SPRINT_TICKS
-        elif tapped:
-            body.double_tap_timer = DOUBLE_TAP_TICKS
+    body.sprinting &= body.sprint_ticks > 0
+    may_start = forward & (not body.sprinting) & (not hungry)
+    tapped = may_start & body.on_ground & (not body.held_forward)
+    starts = (may_start & sprint_key) | (tapped & (body.double_tap_timer > 0))
+    body.sprinting |= starts
+    body.sprint_ticks = SPRINT_TICKS if starts else body.sprint_ticks
+    body.double_tap_timer = DOUBLE_TAP_TICKS if tapped & (not starts) else body.double_tap_timer
     body.sprinting &= forward & (not body.hit_wall) & (not hungry)
     body.held_forward = forward
 
@@ -88,7 +87,7 @@ def travel(body: Body, world: World, forward: f32, left: f32, jump_held: bool, s
     if around.liquid:
         _swim(body, world, forward, left, jump_held, around.liquid)
     else:
-        if jump_held and body.on_ground and body.jump_timer == 0:
+        if jump_held & body.on_ground & (body.jump_timer == 0):
             jump(body)
             body.jump_timer = JUMP_DELAY
         friction = around.slipperiness * AIR_FRICTION if body.on_ground else AIR_FRICTION

@@ -1,16 +1,16 @@
 """The server half: it owns hits and knockback, trusts reported movement, and tells each client of the other."""
 
-from knockback.engine.body import box_at, box_of, position_of, set_box
+from knockback.engine.body import Body, box_at, box_of, position_of, set_box
 from knockback.engine.chance import Stream
 from knockback.engine.combat import melee
-from knockback.engine.geometry import load, store, sub
+from knockback.engine.geometry import Vec, load, store, sub
 from knockback.engine.knockback import Knockback, push_apart
 from knockback.engine.life import bear_move, handle_items, select_slot
 from knockback.engine.movement import RESTING_SPEED, jump, move, travel
 from knockback.engine.packets import News, Report, Update, rounded_pose, signed_byte
 from knockback.engine.player import Player, note_pose
 from knockback.engine.world import World
-from knockback.jit import compiled, f32
+from knockback.jit import compiled, compiled_apart, f32
 
 BROADCAST_EVERY, REFRESH_EVERY = 2, 60  # ticks
 LEAST_TOLD_CHANGE = 4  # in the packets' units of position or angle
@@ -52,11 +52,17 @@ def _follow_movement(player: Player, world: World, report: Report, chance: Strea
         jumped = body.on_ground and not report.on_ground and displacement.y > 0.0
         if jumped:
             jump(body)
-        set_box(body, start)
-        move(body, world, displacement)
+        if body.near_odd:  # among plain cubes, an honest client's move is never blocked
+            set_box(body, start)
+            _replay(body, world, displacement)
     set_box(body, box_at(load(report.position)))
     body.yaw, body.pitch, body.on_ground = report.yaw, report.pitch, report.on_ground
     bear_move(player, world, displacement, jumped, chance)
+
+
+@compiled_apart
+def _replay(body: Body, world: World, displacement: Vec) -> None:
+    move(body, world, displacement)
 
 
 @compiled
@@ -66,16 +72,19 @@ def finish_tick(player: Player, tick: int) -> None:
     if player.news.teleported:
         player.teleports = (player.teleports + 1) & 255
         note_pose(player)
-    elif tick % BROADCAST_EVERY == 0:
-        now, told = rounded_pose(position_of(player.body), player.body.yaw, player.body.pitch), player.told
-        shift = max(abs(now.x - told.x), abs(now.y - told.y), abs(now.z - told.z))
-        turn = max(abs(signed_byte(now.yaw - told.yaw)), abs(now.pitch - told.pitch))
-        moved = (shift >= LEAST_TOLD_CHANGE) | (tick % REFRESH_EVERY == 0) | (told.on_ground != player.body.on_ground)
-        if moved:
-            told.x, told.y, told.z, told.on_ground = now.x, now.y, now.z, player.body.on_ground
-        if turn >= LEAST_TOLD_CHANGE:
-            told.yaw, told.pitch = now.yaw, now.pitch
-        player.news.moved = moved | (turn >= LEAST_TOLD_CHANGE)
+    # Written without branches: from one game to the next, they would be anyone's guess.
+    body, told, due = player.body, player.told, tick % BROADCAST_EVERY == 0
+    now = rounded_pose(position_of(body), body.yaw, body.pitch)
+    shift = max(abs(now.x - told.x), abs(now.y - told.y), abs(now.z - told.z))
+    moved = due & ((shift >= LEAST_TOLD_CHANGE) | (tick % REFRESH_EVERY == 0) | (told.on_ground != body.on_ground))
+    turned = due & (max(abs(signed_byte(now.yaw - told.yaw)), abs(now.pitch - told.pitch)) >= LEAST_TOLD_CHANGE)
+    told.x += (now.x - told.x) * moved
+    told.y += (now.y - told.y) * moved
+    told.z += (now.z - told.z) * moved
+    told.on_ground ^= moved & (told.on_ground != body.on_ground)
+    told.yaw += (now.yaw - told.yaw) * turned
+    told.pitch += (now.pitch - told.pitch) * turned
+    player.news.moved = moved | turned
 
 
 @compiled

@@ -37,6 +37,8 @@ class Site(Record):
     spawn_count: i32
     spawns: Annotated[list[SpawnPair], MAX_SPAWN_PAIRS]
     centre: StoredVec  # midway between the first two spawns
+    open_low: StoredVec  # the corners of a box above the centre that holds nothing solid
+    open_high: StoredVec
     goal_count: i32
     goals: Annotated[list[StoredVec], 2]  # by the side that defends each
     gear: Loadout

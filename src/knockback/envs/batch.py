@@ -15,6 +15,8 @@ from knockback.games.game import Game
 from knockback.games.registry import find_game
 from knockback.jit import Array
 
+_DRAW, _CUT_OFF = np.int8(Outcome.DRAW), np.int8(Outcome.CUT_OFF)
+_WINNERS = np.array([0, 1, -1, -1])  # by outcome
 STATE_LIMIT = 1000.0  # no state field comes near it
 
 
@@ -106,16 +108,11 @@ class Batch:
             self._rival.act()
         rewards, terms, outcomes = self.simulation.tick()
         ended = finished(outcomes)
-        info = {
-            "ended": ended,
-            "final_obs": self._observe(ended),
-            "winner": np.where(outcomes[ended] < Outcome.DRAW.value, outcomes[ended], -1),
-            "reward_terms": terms[:, self._seats],
-        }
+        info = {"ended": ended, "final_obs": self._observe(ended), "winner": _WINNERS.take(outcomes.take(ended)), "reward_terms": terms[:, self._seats]}
         if self.autoreset and len(ended):
             self.simulation.restart(ended)
             self._just_started(ended)
-        terminated, truncated = outcomes <= Outcome.DRAW.value, outcomes == Outcome.CUT_OFF.value
+        terminated, truncated = outcomes <= _DRAW, outcomes == _CUT_OFF
         return Step(self._observe(slice(None)), rewards[:, self._seats], terminated, truncated, info)
 
     def render(self, game: int = 0, seat: int = 0, size: int | tuple[int, int] = (640, 360)) -> Array:

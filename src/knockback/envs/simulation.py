@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from knockback.render.scene import Stage
 
 BOTS = ("idle", "random", "novice", "skilled", "expert")
+_PLAYING = np.int8(Outcome.PLAYING)
 MAX_GAMES = 2**20
 GAMES_A_THREAD = 256  # fewer are not worth waking a thread for
 
@@ -158,6 +159,8 @@ class Simulation:
         options = self.options
         picture = {"size": options.size, "colour": options.colour, "supersampling": options.supersampling} | picture
         frames = np.empty((len(rows), *frame_shape(**picture)), np.uint8)
+        if not len(rows):
+            return frames
         render(
             self.tables,
             self.stage,
@@ -215,7 +218,7 @@ class Simulation:
 
 def finished(outcomes: Array) -> Array:
     """The indices of the games that are over."""
-    return np.flatnonzero(outcomes != Outcome.PLAYING.value)
+    return (outcomes != _PLAYING).nonzero()[0]
 
 
 @lru_cache(maxsize=64)

@@ -11,6 +11,7 @@ from knockback.engine.world import Edits, Section, Site, World
 from knockback.jit import Array, Record, dtype_of
 from knockback.maps.arena import Arena
 
+OPEN_RADIUS, OPEN_HEIGHT = 12, 7  # blocks; the largest box of open air that is looked for
 SECTION = dtype_of(Section)
 
 
@@ -41,6 +42,7 @@ def build_atlas(
             pair["points"] = [tuple(point) for point in points]
         site["centre"], site["goal_count"] = tuple(np.mean((arena.spawns or [[origin]])[0], axis=0)), len(arena.goals)
         site["goals"][: len(arena.goals)] = [tuple(goal) for goal in arena.goals]
+        site["open_low"], site["open_high"] = _open_air(arena, np.floor(site["centre"].tolist()).astype(int))
         cubes = cubes.reshape(-1, 256, 16)
         filled = cubes.any(axis=(1, 2))
         tables.append(np.where(filled, np.cumsum(filled) - 1 + sum(map(len, shared)), 0))
@@ -74,6 +76,15 @@ def with_room(array: Array, room: int) -> Array:
     longer = np.frombuffer(mmap.mmap(-1, (len(array) + room) * array.itemsize, access=mmap.ACCESS_COPY), array.dtype)
     longer[: len(array)] = array
     return longer
+
+
+def _open_air(arena: Arena, centre: Array) -> tuple[tuple[int, ...], tuple[int, ...]]:
+    for radius in range(OPEN_RADIUS, -1, -1):
+        low, high = centre - (radius, 0, radius), centre + (radius, OPEN_HEIGHT, radius)
+        spans = (slice(*np.maximum((a - origin, b - origin), 0)) for a, b, origin in zip(low, high, arena.origin, strict=True))
+        if not (TRAITS[arena.blocks[tuple(spans)]] & SOLID).any():
+            break
+    return tuple(low), tuple(high)
 
 
 def _cut(arena: Arena) -> tuple[Array, Array]:
