@@ -1,7 +1,6 @@
-"""Run as a program: compile a game's CUDA kernels to PTX, with no GPU, and print what came out as JSON."""
+"""Run as a program: compile the CUDA kernels to PTX, with no GPU, and print their names."""
 
-import json
-import sys
+import re
 from types import SimpleNamespace
 
 import numba
@@ -13,29 +12,26 @@ from knockback.envs import cuda as drivers
 from knockback.envs.options import Options
 from knockback.envs.simulation import Simulation
 from knockback.envs.stepping import stepping
-from knockback.games.registry import find_game
+from knockback.games.registry import BUILT_IN, find_game
 
 CAPABILITY = (9, 0)
 numba.cuda.dispatcher.get_current_device = lambda: SimpleNamespace(compute_capability=CAPABILITY)
 
-game = find_game(sys.argv[1])
-simulation = Simulation(game, 2, Options())
-restart, tick = drivers.game_kernels(stepping(game))
-tables, states = simulation.tables, simulation.state_records
-launches = {"restart": (restart, tables, states), "tick": (tick, tables, states, simulation.blank_results(2))}
-if "render" in sys.argv:
-    frames, canvases = np.zeros((1, 8, 8, 1), np.uint8), np.zeros((1, 64), np.int64)
-    launches["render"] = drivers.render, tables, simulation.stage.scene, np.arange(1), frames, canvases, 8, 8
-    launches["remesh"] = drivers.remesh, tables, np.arange(1), simulation.stage.scene.shop, np.zeros(1, bool)
-programs = {
-    name: cuda.compile_ptx(kernel, tuple(map(numba.typeof, arguments)), cc=CAPABILITY)[0]
-    for name, (kernel, *arguments) in launches.items()
-}
-print(
-    json.dumps(
-        {
-            name: {"entry": ".entry" in ptx, "atomic": "atom." in ptx or "red." in ptx, "lines": ptx.count("\n")}
-            for name, ptx in programs.items()
-        }
-    )
-)
+launches = {}
+for name in BUILT_IN:
+    simulation = Simulation(find_game(name), 2, Options(maps=[next(iter(find_game(name).maps))]))
+    restart, tick = drivers.game_kernels(stepping(simulation.game))
+    launches[f"{name} restart"] = restart, simulation.tables, simulation.state_records
+    launches[f"{name} tick"] = tick, simulation.tables, simulation.state_records, simulation.blank_results(2)
+
+# The last game has a kit, so its frames run all the code that the others' do.
+sights, scene, seats = simulation.sights, simulation.stage.scene, np.arange(1)
+frames, canvases = np.zeros((1, 8, 8, 1), np.uint8), np.zeros((1, 64), np.int64)
+launches["render"] = drivers.render, sights, scene, seats, frames, canvases, 8, 8
+launches["remesh"] = drivers.remesh, sights, seats, scene.shop, np.zeros(1, bool)
+
+for name, (kernel, *arguments) in launches.items():
+    ptx, _ = cuda.compile_ptx(kernel, tuple(map(numba.typeof, arguments)), cc=CAPABILITY)
+    assert ".entry" in ptx
+    assert name != "render" or re.search(r"(atom|red)\.\S*max", ptx), "the depth test must be atomic"
+    print(name)

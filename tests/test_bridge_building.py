@@ -25,11 +25,11 @@ def test_digging_takes_15_ticks_in_the_air():
     rig = Rig(
         "bridge", flat(((0, 64, 1), (0, 95, 1), "stained_hardened_clay"), spawns=((0.5, 80, 0.5), (0.5, FLOOR, 80.5)))
     )
-    for tick in range(1, 17):
-        rig.view()["body"]["velocity"]["y"] = 0
-        if rig.step(DIG)["block_broken"][0]:
-            break
-    assert tick == 15
+    broken = []
+    for _ in range(16):
+        rig.view()["body"]["velocity"]["y"] = 0  # so that it keeps facing one block
+        broken.append(rig.step(DIG)["block_broken"][0])
+    assert broken.index(1) + 1 == 15
 
 
 def test_letting_go_resets_digging_and_other_blocks_never_break():

@@ -19,7 +19,8 @@ class Backwards:
     def __init__(self, game):
         print("hello from", game)
     def act(self, observations, first):
-        return dict.fromkeys("left click sprint jump yaw pitch".split(), np.zeros(len(first))) | {"forward": -np.ones(len(first))}
+        still = dict.fromkeys("left click sprint jump yaw pitch".split(), np.zeros(len(first)))
+        return still | {"forward": -np.ones(len(first))}
 """
 
 
@@ -50,7 +51,8 @@ def test_every_command_has_help(cli, command):
 
 
 def test_the_list_of_commands_imports_neither_numba_nor_pytorch():
-    code = "import sys; from knockback.cli.main import main; main(['--help']); sys.exit(bool({'numba', 'torch'} & set(sys.modules)))"
+    code = "import sys; from knockback.cli.main import main; main(['--help']); "
+    code += "sys.exit(bool({'numba', 'torch'} & set(sys.modules)))"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
 
 
@@ -161,12 +163,12 @@ def test_bench_times_us_and_the_peers(cli):
 
 def test_the_benchmark_replays_the_games_that_it_recorded():
     import knockback
-    from knockback.bench.environments import SEED, record
+    from knockback.bench.environments import SEED, Workload
     from knockback.games.registry import find_game
 
     live, replay = knockback.Batch("sumo", 8, seed=SEED, opponent="expert"), knockback.Batch("sumo", 8, seed=SEED)
     live.reset(), replay.reset()
-    for actions in record(find_game("sumo"), 8, 400):
+    for actions in Workload(find_game("sumo"), 8).actions:
         both, own = replay.step(actions), live.step({name: values[:, 0] for name, values in actions.items()})
         assert (both.obs[:, 0] == own.obs).all()
 

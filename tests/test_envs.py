@@ -181,7 +181,8 @@ def test_a_batch_works_after_a_fork():
 
 
 def test_scripted_opponents_need_no_pytorch():
-    code = "import sys, knockback; knockback.make_vec('sumo', 2, opponent='expert').reset(); sys.exit('torch' in sys.modules)"
+    code = "import sys, knockback; knockback.make_vec('sumo', 2, opponent='expert').reset(); "
+    code += "sys.exit('torch' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
 
 

@@ -1,12 +1,13 @@
 """The same source, compiled for CUDA and with bounds checks. Each build needs a process of its own."""
 
-import json
 import os
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
+
+from knockback.games.registry import BUILT_IN
 
 TESTS = Path(__file__).parent
 
@@ -24,11 +25,9 @@ def output_of(script, *arguments, **variables):
 
 
 @pytest.mark.xdist_group("plain")
-@pytest.mark.parametrize("arguments", [["sumo"], ["classic"], ["bridge", "render"]], ids=" ".join)
-def test_kernels_compile_to_ptx(arguments):
-    programs = json.loads(output_of("ptx_check.py", *arguments))
-    assert all(program["entry"] and program["lines"] > 500 for program in programs.values())
-    assert "render" not in arguments or programs["render"]["atomic"]
+def test_every_kernel_compiles_to_ptx():
+    ticks = [f"{game} {kernel}" for game in BUILT_IN for kernel in ("restart", "tick")]
+    assert output_of("ptx_check.py").splitlines() == [*ticks, "render", "remesh"]
 
 
 @pytest.mark.xdist_group("kits")

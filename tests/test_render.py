@@ -6,7 +6,9 @@ from PIL import Image
 from rig import Rig, facing, flat
 
 import knockback
+from knockback.games.registry import find_game
 from knockback.maps.arena import EmblemSpot, Sky
+from knockback.maps.files import save_map
 
 
 def without_opponent(rig, **picture):
@@ -132,3 +134,11 @@ def test_classic_frames_show_health_items_armour_and_arrows():
     flying = rig.frame(size=160)
     rig.view()["gear"]["status"]["blip_count"] = 0
     assert (rig.frame(size=160) != flying).any()
+
+
+def test_a_map_file_plays_and_looks_as_the_map_that_was_saved(tmp_path):
+    save_map(tmp_path / "copy.map", find_game("sumo").maps["dojo"](), "sumo")
+    built, loaded = (
+        knockback.Batch("sumo", 2, seed=0, obs="pixels", maps=name).reset() for name in ("dojo", tmp_path / "copy.map")
+    )
+    assert np.array_equal(built, loaded)

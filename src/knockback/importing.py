@@ -36,7 +36,9 @@ class Blame:
     """A context in which an error that comes from a user's file becomes one line that points there."""
 
     def __init__(self, sources: Iterable[Path]) -> None:
-        self._files = {str(source) for source in sources if source.is_file() and not source.is_relative_to(Path(__file__).parent)}
+        self._files = {
+            str(source) for source in sources if source.is_file() and not source.is_relative_to(Path(__file__).parent)
+        }
 
     def __enter__(self) -> None:
         pass
@@ -57,7 +59,9 @@ def _mistake(error: Exception, files: set[str]) -> UserError | None:
             f"{frames[-1].filename}, line {frames[-1].lineno}: {text if isinstance(error, UserError) else repr(error)}"
         )
     # For a name or a field that does not exist, Numba says only what it is called.
-    missing = re.search(r"NameError: name '(\w+)' is not defined" if not isinstance(error, KeyError) else r"^'(\w+)'$", text)
+    missing = re.search(
+        r"NameError: name '(\w+)' is not defined" if not isinstance(error, KeyError) else r"^'(\w+)'$", text
+    )
     if missing and (found := _first_use(missing[1], files)):
         return UserError(f"{found}: this does not compile. There is no name or field {missing[1]!r} here.")
     for place in re.finditer(r'File "(.+?)", line (\d+)', text):
@@ -70,7 +74,9 @@ def _mistake(error: Exception, files: set[str]) -> UserError | None:
 
 def _first_use(name: str, files: set[str]) -> str | None:
     for file in sorted(files):
-        nodes = (node for node in ast.walk(ast.parse(Path(file).read_bytes())) if isinstance(node, ast.Name | ast.Attribute))
+        nodes = (
+            node for node in ast.walk(ast.parse(Path(file).read_bytes())) if isinstance(node, ast.Name | ast.Attribute)
+        )
         if lines := [node.lineno for node in nodes if name == (node.id if isinstance(node, ast.Name) else node.attr)]:
             return f"{file}, line {min(lines)}"
     return None

@@ -2,20 +2,22 @@
 
 import copy
 import platform
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from importlib.util import find_spec
 from typing import Any, NamedTuple
 
 from llvmlite.binding import get_host_cpu_name
 
 from knockback.bench.doom import doom_speed
-from knockback.bench.environments import batch_speed, record, single_speed, vector_speed
+from knockback.bench.environments import Workload
 from knockback.bench.timing import rate
 from knockback.envs.cpu import usable_cores
 from knockback.games.game import Game
 from knockback.training.configure import configure
 from knockback.training.settings import Settings
 
+GAMES = {"state": 4096, "pixels": 64}  # at once
+EDITS = 300
 # The thesis's iteration takes minutes, so both sides run a shorter one with the same minibatches and epochs.
 SHORT_THESIS = {"recipe": "thesis", "ppo": {"games": 128, "horizon": 40}}
 
@@ -36,26 +38,21 @@ def machine() -> dict[str, Any]:
     return {"cores": usable_cores(), "processor": f"{platform.machine()} {get_host_cpu_name()}"}
 
 
-def measure(part: str, game: Game, seconds: float) -> Iterator[Figure]:
-    if part == "state":
-        actions = record(game, 4096, 600)
-        yield Figure("state_batch", batch_speed(game, part, actions, seconds), "agent-steps/s")
-        yield Figure("state_make_vec", vector_speed(game, part, actions, seconds), "agent-steps/s")
-        yield Figure("state_single", single_speed(game, part, actions, seconds), "steps/s")
-    elif part == "pixels":
-        actions, cores = record(game, 64, 600), usable_cores()
-        doom = doom_speed(cores, seconds) if find_spec("vizdoom") else None
-        yield Figure("pixels_batch", batch_speed(game, part, actions, seconds), "frames/s", "ViZDoom", doom)
-        yield Figure("pixels_make_vec", vector_speed(game, part, actions, seconds), "frames/s", "ViZDoom", doom)
-        yield Figure(
-            "pixels_single",
-            single_speed(game, part, actions, seconds),
-            "frames/s",
-            "one ViZDoom",
-            doom and doom / cores,
-        )
-    else:
+def measure(part: str, game: Game, maps: Sequence[str], seconds: float) -> Iterator[Figure]:
+    if part not in GAMES:
         yield from _training(part, game, seconds)
+        return
+    cores, workload = usable_cores(), Workload(game, GAMES[part], maps)
+    unit, peer = ("frames/s", "ViZDoom") if part == "pixels" else ("agent-steps/s", "")
+    doom = doom_speed(cores, seconds) if peer and find_spec("vizdoom") else None
+    yield Figure(f"{part}_batch", workload.batch_speed(part, seconds), unit, peer, doom)
+    yield Figure(f"{part}_make_vec", workload.vector_speed(part, seconds), unit, peer, doom)
+    yield Figure(
+        f"{part}_single", workload.single_speed(part, seconds), "steps/s", peer and "one ViZDoom", doom and doom / cores
+    )
+    if game.kit and game.kit.block != "none":
+        worn = Workload(game, GAMES[part], maps, EDITS)
+        yield Figure(f"{part}_batch_{EDITS}_edits", worn.batch_speed(part, seconds), unit, peer, doom)
 
 
 def _training(part: str, game: Game, seconds: float) -> Iterator[Figure]:

@@ -6,7 +6,7 @@ from typing import Literal
 
 from knockback.bench.suite import machine, measure
 from knockback.cli.display import print_table
-from knockback.cli.parsing import parse
+from knockback.cli.parsing import Maps, parse
 from knockback.envs.options import require_number
 from knockback.evaluation.report import Table
 from knockback.games.registry import find_game
@@ -18,6 +18,8 @@ class Arguments:
 
     game: str = "sumo"
     """The game whose replayed `expert` games are the workload."""
+    map: Maps = ()
+    """A map for the environments; may repeat. All of the game's by default."""
     only: tuple[Literal["state", "pixels", "training", "thesis"], ...] = ("state", "pixels", "training", "thesis")
     """The parts to run."""
     seconds: float = 3.0
@@ -30,7 +32,7 @@ def run(words: list[str]) -> None:
     arguments = parse(Arguments, "bench", words)
     game, seconds = find_game(arguments.game), require_number("seconds", arguments.seconds, 0, 3600)
     with redirect_stdout(sys.stderr):
-        figures = [figure for part in arguments.only for figure in measure(part, game, seconds)]
+        figures = [figure for part in arguments.only for figure in measure(part, game, arguments.map, seconds)]
     if arguments.json:
         results = {figure.name: figure._asdict() | {"ratio": figure.ratio} for figure in figures}
         print(json.dumps({"machine": machine(), "game": game.name, **results}))

@@ -108,7 +108,12 @@ class Batch:
             self._rival.act()
         rewards, terms, outcomes = self.simulation.tick()
         ended = finished(outcomes)
-        info = {"ended": ended, "final_obs": self._observe(ended), "winner": _WINNERS.take(outcomes.take(ended)), "reward_terms": terms[:, self._seats]}
+        info = {
+            "ended": ended,
+            "final_obs": self._observe(ended),
+            "winner": _WINNERS.take(outcomes.take(ended)),
+            "reward_terms": terms[:, self._seats],
+        }
         if self.autoreset and len(ended):
             self.simulation.restart(ended)
             self._just_started(ended)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from knockback.envs.cpu import in_parallel
-from knockback.envs.stepping import Tables, world_of
+from knockback.envs.sights import Sights, mesh_edits, world_seen
 from knockback.jit import Array, compiled, kernel, u64
 from knockback.render.camera import camera_of
 from knockback.render.frame import (
@@ -16,36 +16,36 @@ from knockback.render.frame import (
     rounded,
     write_pixel,
 )
-from knockback.render.mesh import Workshop, mesh_world
+from knockback.render.mesh import Workshop
 from knockback.render.raster import Target
 from knockback.render.scene import Scene, Stage
 
 
-def render(tables: Tables, stage: Stage, seats: Array, frames: Array, supersampling: int, threads: int) -> None:
+def render(sights: Sights, stage: Stage, seats: Array, frames: Array, supersampling: int, threads: int) -> None:
     """Draw the views of some seats, each numbered as twice its game plus 0 or 1, into `frames`."""
 
-    if len(tables.atlas.sections) > tables.atlas.edits["own_sections"][0]:
-        stage.refresh(lambda shop: _mesh_edits(tables, seats, shop))
+    if len(sights.atlas.sections) > sights.atlas.edits["own_sections"][0]:
+        stage.refresh(lambda shop: _mesh_edits(sights, seats, shop))
     scene = stage.scene
 
     def render_part(first: int, end: int) -> None:
         canvas = np.zeros((frames.shape[1] * supersampling, frames.shape[2] * supersampling), np.int64)
-        _render(tables, scene, seats[first:end], frames[first:end], canvas.ravel(), *canvas.shape)
+        _render(sights, scene, seats[first:end], frames[first:end], canvas.ravel(), *canvas.shape)
 
     in_parallel(render_part, (), len(seats), min(threads, len(seats)))
 
 
 def _render_loop(
-    tables: Tables, scene: Scene, seats: Array, frames: Array, canvas: Array, rows: int, columns: int
+    sights: Sights, scene: Scene, seats: Array, frames: Array, canvas: Array, rows: int, columns: int
 ) -> None:
     target = Target(canvas, columns, rows, scene.shop.grids, scene.texels, 0, 1, 0, 1)
     for index in range(len(seats)):
-        duel = tables.duels[seats[index] >> 1]
-        view, look = duel.seats[seats[index] & 1].client, scene.looks[duel.map]
+        game = seats[index] >> 1
+        view, look = sights.views[game, seats[index] & 1], scene.looks[sights.maps[game, 0]]
         camera = camera_of(view, columns, rows)
         for pixel in range(len(canvas)):
             canvas[pixel] = 0
-        draw_view(target, camera, scene, look, view, world_of(tables, seats[index] >> 1))
+        draw_view(target, camera, scene, look, view, world_seen(sights, game))
         draw_crosshair(target)
         _develop(target, backdrop_of(camera, look), frames[index])
 
@@ -68,18 +68,9 @@ def _develop(target: Target, backdrop: Backdrop, frame: Array) -> None:
                 pixels[3 * column], pixels[3 * column + 1], pixels[3 * column + 2] = red, green, blue
 
 
-@compiled
-def mesh_edits(tables: Tables, seats: Array, shop: Workshop) -> bool:
-    for index in range(len(seats)):
-        world = world_of(tables, seats[index] >> 1)
-        if world.edits.copied > 0 and not mesh_world(world, world.edits.own_sections + 0, shop):
-            return False
-    return True
-
-
 @kernel
-def _mesh_edits(tables: Tables, seats: Array, shop: Workshop) -> bool:
-    return mesh_edits(tables, seats, shop)
+def _mesh_edits(sights: Sights, seats: Array, shop: Workshop) -> bool:
+    return mesh_edits(sights, seats, shop)
 
 
 _render = kernel(_render_loop, fast_math=True)

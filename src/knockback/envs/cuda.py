@@ -9,8 +9,8 @@ from numba import cuda
 from numba.cuda.extending import overload
 
 from knockback.engine.duel import Outcome
-from knockback.envs.cpu_frames import mesh_edits
-from knockback.envs.stepping import Results, Stepping, Tables, world_of
+from knockback.envs.sights import Sights, mesh_edits, world_seen
+from knockback.envs.stepping import Results, Stepping, Tables
 from knockback.jit import Array, u64
 from knockback.render import raster
 from knockback.render.camera import camera_of
@@ -47,24 +47,24 @@ def game_kernels(stepping: Stepping) -> tuple[Callable[..., None], Callable[...,
     return restart, tick
 
 
-def remesh(tables: Tables, seats: Array, shop: Workshop, done: Array) -> None:
+def remesh(sights: Sights, seats: Array, shop: Workshop, done: Array) -> None:
     """Launched with one thread, before `render`, in games whose blocks change."""
-    done[0] = mesh_edits(tables, seats, shop)
+    done[0] = mesh_edits(sights, seats, shop)
 
 
-def render(tables: Tables, scene: Scene, seats: Array, frames: Array, canvases: Array, rows: int, columns: int) -> None:
+def render(sights: Sights, scene: Scene, seats: Array, frames: Array, canvases: Array, rows: int, columns: int) -> None:
     """Each block draws frames one after another on its own row of `canvases`. Its size is a multiple of ROW_THREADS."""
     thread, threads, canvas = cuda.threadIdx.x + 0, cuda.blockDim.x + 0, canvases[cuda.blockIdx.x]
     share = thread // ROW_THREADS, threads // ROW_THREADS, thread % ROW_THREADS, ROW_THREADS
     target = Target(canvas, columns, rows, scene.shop.grids, scene.texels, *share)
     for index in range(cuda.blockIdx.x, len(seats), cuda.gridDim.x):
-        duel, frame = tables.duels[seats[index] >> 1], frames[index]
-        view, look = duel.seats[seats[index] & 1].client, scene.looks[duel.map]
+        game, frame = seats[index] >> 1, frames[index]
+        view, look = sights.views[game, seats[index] & 1], scene.looks[sights.maps[game, 0]]
         camera = camera_of(view, columns, rows)
         for pixel in range(thread, len(canvas), threads):
             canvas[pixel] = 0
         cuda.syncthreads()
-        draw_view(target, camera, scene, look, view, world_of(tables, seats[index] >> 1))
+        draw_view(target, camera, scene, look, view, world_seen(sights, game))
         cuda.syncthreads()
         if thread == 0:
             draw_crosshair(target)

@@ -104,7 +104,7 @@ def find_map(game: Game, name: Map) -> Arena:
     if isinstance(name, Arena):
         arena = name
     elif name in game.maps or (game.build_map and re.fullmatch(r"seed-\d{1,18}", str(name), re.ASCII)):
-        arena = _built_map(game, name)
+        arena = _built_map(game, str(name))
     elif isinstance(name, str | PathLike) and Path(name).is_file():
         arena = load_map(Path(name))
     else:

@@ -26,6 +26,7 @@ from knockback.maps.arena import Arena
 from knockback.maps.atlas import build_atlas
 
 if TYPE_CHECKING:
+    from knockback.envs.sights import Sights
     from knockback.render.scene import Stage
 
 BOTS = ("idle", "random", "novice", "skilled", "expert")
@@ -162,7 +163,7 @@ class Simulation:
         if not len(rows):
             return frames
         render(
-            self.tables,
+            self.sights,
             self.stage,
             self._checked(rows, 2 * self.num_games),
             frames,
@@ -201,6 +202,12 @@ class Simulation:
         edits = self.tables.duels["edits"]
         games, copies = np.nonzero(np.arange(edits["copied"].max()) < edits["copied"][:, None])
         return edits["own_sections"][games] + copies
+
+    @cached_property
+    def sights(self) -> "Sights":
+        from knockback.envs.sights import sights_of
+
+        return sights_of(self.tables)
 
     @cached_property
     def stage(self) -> "Stage":

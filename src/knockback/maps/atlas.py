@@ -80,8 +80,11 @@ def with_room(array: Array, room: int) -> Array:
 
 def _open_air(arena: Arena, centre: Array) -> tuple[tuple[int, ...], tuple[int, ...]]:
     for radius in range(OPEN_RADIUS, -1, -1):
-        low, high = centre - (radius, 0, radius), centre + (radius, OPEN_HEIGHT, radius)
-        spans = (slice(*np.maximum((a - origin, b - origin), 0)) for a, b, origin in zip(low, high, arena.origin, strict=True))
+        low, high = np.subtract(centre, (radius, 0, radius)), np.add(centre, (radius, OPEN_HEIGHT, radius))
+        spans = (
+            slice(*np.maximum((a - origin, b - origin), 0))
+            for a, b, origin in zip(low, high, arena.origin, strict=True)
+        )
         if not (TRAITS[arena.blocks[tuple(spans)]] & SOLID).any():
             break
     return tuple(low), tuple(high)
