@@ -71,6 +71,7 @@ GAME = rules.Game(
     maps={"rink": rink},
     kit=rules.Kit(hotbar=("diamond_shovel",), efficiency=5, block="snow", damage=False),
     judge=judge,
+    edits_blocks=True,
     terms=rules.ArmedTerms,
     score=rules.score_armed,
     state=State,

@@ -185,3 +185,9 @@ def test_spleef_trains_resumes_is_rated_and_is_filmed(cli):
 def test_classic_kits_have_flags(cli):
     result = json.loads(cli("eval classic expert --vs idle --games 2 --kit.arrows 0 --map seed-77 --json"))
     assert (result["wins"], result["stats"]["shot_a_game"]) == (2, 0)
+
+
+def test_a_mistake_in_a_policy_points_at_its_line(cli):
+    Path("faulty.py").write_text(POLICY.replace("np.ones(len(first))", "observations[99999]") + "class Bare: pass\n")
+    assert "faulty.py, line 10: IndexError" in cli("eval sumo faulty:Backwards", 2)
+    assert "takes the game's name" in cli("eval sumo faulty:Bare", 2)

@@ -191,3 +191,18 @@ def test_stable_baselines_learns():
 
     before, after = stable_baselines.main(60_000)
     assert after > before + 0.3
+
+
+def test_restart_takes_a_mask_or_indices():
+    batch = knockback.Batch("sumo", 4, seed=0, autoreset=False)
+    batch.reset()
+    batch.step(everyone((4, 2)))
+    batch.restart(np.array([False, False, True, False]))
+    batch.restart([3])
+    assert batch.simulation.tables.duels["tick"].tolist() == [1, 1, 0, 0]
+
+
+def test_every_click_counts_as_an_attack_even_after_a_miss():
+    batch = knockback.Batch("sumo", 1, ping=0)
+    batch.reset()
+    assert sum(batch.step(everyone((1, 2), click=1)).info["reward_terms"]["attack"][0, 0] for _ in range(30)) == 30

@@ -9,6 +9,7 @@ import knockback
 from knockback import UserError
 from knockback.envs import cpu
 from knockback.games.registry import find_game
+from knockback.sources import digest_of
 
 SOURCE = """\
 import dataclasses
@@ -45,11 +46,10 @@ def ticks_played():
 
 
 def test_an_edit_to_the_rules_takes_effect(write):
+    write(">= 3", ">= 5")
+    first = cpu.kernels(find_game("my_game:GAME")).tick.__qualname__
     write()
     assert ticks_played() == 3
-    first = cpu.kernels(find_game("my_game:GAME")).tick.__qualname__
-    write(">= 3", ">= 5")
-    assert ticks_played() == 5
     assert cpu.kernels(find_game("my_game:GAME")).tick.__qualname__ != first  # so the cache on disk cannot be stale
 
 
@@ -77,3 +77,36 @@ def test_an_installed_package_can_register_a_game(write, tmp_path):
     (info / "METADATA").write_text("Name: mine\nVersion: 1\n")
     (info / "entry_points.txt").write_text("[knockback.games]\nmine = my_game:GAME\n")
     assert find_game("mine").name == "mine"
+
+
+def test_set_block_in_a_game_that_did_not_ask_for_it_is_refused(write):
+    write("rules.knock_out(duel, duel.tick >= 3, False)", "rules.set_block(world, rules.Cell(0, 63, 0), 0)")
+    with pytest.raises(UserError, match="edits_blocks=True"):
+        ticks_played()
+
+
+@pytest.mark.parametrize(
+    ("builder", "message"),
+    [
+        ("oops", r"my_game\.py, line 9: NameError"),
+        ("None", "must return an Arena"),
+        ("dataclasses.replace(SUMO.maps['dojo'](), spawns=((0, 64, 0), (1, 64, 0)))", "`spawns` must be pairs"),
+        ("dataclasses.replace(SUMO.maps['dojo'](), blocks=[[1.5]])", "`blocks` must be a 3-D array"),
+    ],
+)
+def test_a_mistake_in_a_map_is_named(write, builder, message):
+    write("judge=judge", f"maps={{'a': lambda: {builder}}}")
+    with pytest.raises(UserError, match=message):
+        ticks_played()
+
+
+@pytest.mark.parametrize(
+    "line", ["from .values import X", "from . import values", "from pack import values", "import math, pack.values"]
+)
+def test_the_cache_follows_every_kind_of_import(tmp_path, line):
+    (pack := tmp_path / "pack").mkdir()
+    for name, text in {"__init__": "", "game": f"if True:\n    {line}", "values": "X = 1"}.items():
+        (pack / f"{name}.py").write_text(text)
+    before = digest_of([pack / "game.py"])
+    (pack / "values.py").write_text("X = 2")
+    assert digest_of([pack / "game.py"]) != before

@@ -1,6 +1,7 @@
 """Finding what the user names as `module:attribute`. Only names that the user typed come here, never a file's."""
 
 import ast
+import inspect
 import pkgutil
 import re
 import sys
@@ -29,7 +30,7 @@ def resolve(reference: str) -> Any:
         modules = [frame for frame in frames if frame.name == "<module>"]
         if not modules:
             raise UserError(f"Cannot load {reference}: {error}. Write it as module:attribute, without .py.") from None
-        raise _mistake(error, {modules[0].filename}) or error from None
+        raise _mistake(error, {modules[0].filename}) or error from error.__cause__
 
 
 class Blame:
@@ -40,12 +41,18 @@ class Blame:
             str(source) for source in sources if source.is_file() and not source.is_relative_to(Path(__file__).parent)
         }
 
+    @classmethod
+    def of(cls, code: Any) -> "Blame":
+        """For the module that defines a function or class."""
+        file = getattr(inspect.getmodule(getattr(code, "func", code)), "__file__", None)
+        return cls([Path(file)] if file else [])
+
     def __enter__(self) -> None:
         pass
 
     def __exit__(self, kind: object, error: BaseException | None, trace: object) -> None:
         if isinstance(error, Exception) and (mistake := _mistake(error, self._files)):
-            raise mistake from None
+            raise mistake from error
 
 
 def _mistake(error: Exception, files: set[str]) -> UserError | None:

@@ -5,8 +5,6 @@ A function marked `@compiled` runs on the CPU and on a GPU. It may not allocate.
 
 import hashlib
 import inspect
-import os
-import re
 import sys
 from collections.abc import Callable, Iterable
 from pathlib import Path
@@ -18,6 +16,7 @@ import numpy as np
 from numba.extending import overload, register_jitable
 
 from knockback.linking import LinkOnly
+from knockback.sources import digest_of
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Array = np.ndarray[Any, Any]
@@ -92,23 +91,9 @@ def kernel(function: Function, sources: Iterable[Path] = (), variant: str = "", 
     further `sources`, and of all that they import. `variant` tells apart closures of one function. `fast_math` is for
     pictures, never for physics.
     """
-    hashes, waiting = dict[Path, bytes](), [Path(function.__code__.co_filename), *sources]
-    while waiting:
-        if (file := waiting.pop()) not in hashes:
-            hashes[file], imported = _read_source(file)
-            waiting += imported
-    digest = hashlib.sha256(b"".join([variant.encode(), *sorted(hashes.values())]))
+    digest = hashlib.sha256(variant.encode() + digest_of([Path(function.__code__.co_filename), *sources]))
     function.__qualname__ = f"{function.__name__}_{digest.hexdigest()[:16]}"
     return cast(Function, numba.njit(nogil=True, cache=True, fastmath=fast_math, **_OPTIONS)(function))
-
-
-def _read_source(file: Path) -> tuple[bytes, list[Path]]:
-    """A file's hash, and the files that it imports: ours, and a user's own that lie beside it."""
-    text = file.read_bytes() if file.is_file() else os.urandom(16)  # code typed at a prompt is never cached
-    names = re.findall(rb"^(?:from|import) ([\w.]+)", text, re.MULTILINE)
-    found = (Path(path) for name in names if (path := getattr(sys.modules.get(name.decode()), "__file__", None)))
-    homes = Path(__file__).parent, file.parent
-    return hashlib.sha256(text).digest(), [path for path in found if any(map(path.is_relative_to, homes))]
 
 
 class Record:

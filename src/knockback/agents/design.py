@@ -15,6 +15,8 @@ class Design:
 
     channels: Annotated[tuple[Width, ...], Meta(min_length=3, max_length=3)] = (32, 64, 64)
     """Of the three convolutions over pixels: 8 x 8 with stride 4, 4 x 4 with stride 2, and 3 x 3."""
+    standardise: bool = False
+    """Give each frame the same mean and contrast, so that dark maps look like bright ones."""
     layers: Annotated[tuple[Width, ...], Meta(min_length=1, max_length=16)] = (128, 128)
     """Widths of the dense layers, which take the state or the convolutions' output."""
     memory: Annotated[int, Meta(ge=0, le=8192)] = 0

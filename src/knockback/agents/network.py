@@ -12,6 +12,7 @@ from knockback.envs.actions import choices_of
 from knockback.games.game import Game
 
 FRAME_SIDE, PATCH = 84, 4
+CELLS, FIRST_CELL, STRIDE = 7, 17.5, 8  # of the last convolution: along a side; and in pixels, where they lie
 
 
 class Convolutions(nn.Module):
@@ -21,18 +22,20 @@ class Convolutions(nn.Module):
     pixels. That is the same function with the same number of weights, and twice as fast.
     """
 
-    def __init__(self, channels: tuple[int, ...]) -> None:
+    def __init__(self, channels: tuple[int, ...], standardise: bool = False) -> None:
         super().__init__()
         a, b, c = channels
         layers = nn.Conv2d(PATCH * PATCH, a, 2), nn.Conv2d(a, b, 4, 2), nn.Conv2d(b, c, 3)
         self.layers = nn.Sequential(*(module for layer in layers for module in (layer, nn.ReLU(inplace=True))))
-        self.features = c * 7 * 7
+        self.features, self.standardise = c * CELLS * CELLS, standardise
 
     def forward(self, frames: Tensor) -> Tensor:
         side = FRAME_SIDE // PATCH
         # A patch's row of four bytes moves as one 32-bit word.
         patches = frames.reshape(-1, side, PATCH, FRAME_SIDE).view(torch.int32).transpose(2, 3).contiguous()
         pixels = patches.view(torch.uint8).view(-1, side, side, PATCH * PATCH).float().sub_(128).mul_(1 / 128)
+        if self.standardise:
+            pixels = nn.functional.layer_norm(pixels, pixels.shape[1:], eps=1e-3)
         return self.layers(pixels.permute(0, 3, 1, 2)).permute(0, 2, 3, 1).flatten(1)
 
 
@@ -60,16 +63,17 @@ class Network(nn.Module):
     def __init__(self, card: Card, game: Game) -> None:
         super().__init__()
         self.card, design = card, card.design
-        front = [Convolutions(design.channels)] if card.obs == "pixels" else []
-        widths = (front[0].features if front else len(card.state_fields), *design.layers)
+        eyes = Convolutions(design.channels, design.standardise) if card.obs == "pixels" else None
+        self.eyes = eyes or nn.Identity()
+        widths = (eyes.features if eyes else len(card.state_fields), *design.layers)
         dense = (module for a, b in pairwise(widths) for module in (nn.Linear(a, b), nn.ReLU(inplace=True)))
-        self.encoder = nn.Sequential(*front, *dense)
+        self.encoder = nn.Sequential(*dense)
         self.memory = Memory(widths[-1], design.memory) if design.memory else None
         for name, parameter in self.named_parameters():
             if name.endswith("bias"):
                 nn.init.zeros_(parameter)
             else:
-                nn.init.orthogonal_(parameter, math.sqrt(2) if name.startswith("encoder") else 1.0)
+                nn.init.orthogonal_(parameter, math.sqrt(2) if name.startswith(("eyes", "encoder")) else 1.0)
         self.features = design.memory or widths[-1]
         self.head = Head(self.features, choices_of(game), design)
 
@@ -78,5 +82,8 @@ class Network(nn.Module):
 
     def forward(self, observations: Tensor, first: Tensor, memory: Tensor) -> tuple[Tensor, Tensor]:
         """From observations [time * row, ...] and `first` [time, row] to the head's features and the new memory."""
-        features = self.encoder(observations)
+        return self.interpret(self.eyes(observations), first, memory)
+
+    def interpret(self, seen: Tensor, first: Tensor, memory: Tensor) -> tuple[Tensor, Tensor]:
+        features = self.encoder(seen)
         return self.memory(features, first, memory) if self.memory else (features, memory)

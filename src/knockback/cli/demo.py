@@ -13,7 +13,7 @@ from knockback.games.registry import find_game
 from knockback.storage import unused_path
 from knockback.training.configure import configure
 
-GAMES, FILMED = 500, 4
+GAMES, FILMED, FILMED_TICKS = 500, 4, 600
 
 
 @dataclass(frozen=True)
@@ -43,6 +43,14 @@ def run(words: list[str]) -> None:
     scores = {bot: play_match(game, agent, bot, GAMES, Options(), arguments.seed) for bot in BOTS}
     table = score_table("Against bots that it never trained with", scores)
     print_table(table)
-    film(game, (agent, "expert"), ("your agent", "expert"), out / "match.mp4", FILMED, Options(), arguments.seed)
+    film(
+        game,
+        (agent, "expert"),
+        ("your agent", "expert"),
+        out / "match.mp4",
+        FILMED,
+        Options(max_ticks=FILMED_TICKS),
+        arguments.seed,
+    )
     write_run_report(RunFolder(out), [table], "match.mp4")
     print(f"Video:  {out / 'match.mp4'}\nReport: {out / 'report.html'}")

@@ -14,9 +14,9 @@ class Arguments:
     folder: Positional[Path]
     """The run's folder."""
     minutes: float | None = None
-    """Train this much longer than it has so far."""
+    """Extend its budget by this much time."""
     steps: int | None = None
-    """Train this many more steps than it has so far."""
+    """Extend its budget by this many steps."""
     game: str | None = None
     """The run's game, if it is not built in: a run folder never causes an import by itself."""
 

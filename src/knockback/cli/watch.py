@@ -1,7 +1,9 @@
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from knockback.cli.parsing import AgentName, MatchArguments, parse_match, require_free
+from knockback.engine.link import TICKS_PER_SECOND
+from knockback.envs.options import require_number
 from knockback.evaluation.players import find_player
 from knockback.evaluation.video import film
 from knockback.storage import unused_path
@@ -19,6 +21,8 @@ class Arguments(MatchArguments):
     """An .mp4 or .gif file; by default GAME.mp4, or the next free name."""
     games: int = 1
     """How many to film."""
+    seconds: float = 60.0
+    """A game that lasts longer is cut off."""
     size: tuple[int, int] = (640, 480)
     """The width and height of each player's half."""
     overwrite: bool = False
@@ -30,5 +34,7 @@ def run(words: list[str]) -> None:
     names, out = (arguments.agent, arguments.vs), arguments.out or unused_path(Path(f"{game.name}.mp4"))
     players = find_player(names[0], game), find_player(names[1], game)
     require_free(out, arguments.overwrite)
-    results = film(game, players, names, out, arguments.games, arguments.options(), arguments.seed, arguments.size)
+    ticks = round(require_number("seconds", arguments.seconds, 0.05, 1e6) * TICKS_PER_SECOND)
+    options = replace(arguments.options(), max_ticks=ticks)
+    results = film(game, players, names, out, arguments.games, options, arguments.seed, arguments.size)
     print(f"Wrote {out}: {'; '.join(results)}.")

@@ -65,6 +65,7 @@ def handle_mouse(view: View, world: World, action: Action, report: Report) -> No
         crosshair = aimed_at(world, eyes_of(body), direction_of(aimed_yaw, body.pitch), load(view.other.position))
         if action.click == ATTACK and not holds_on_block(view, crosshair):
             _attack(view, world, crosshair, report)
+    report.clicked = (action.click == ATTACK) & (not holds_on_block(view, crosshair))
     use_items(view, world, action.click, crosshair, busy, report)
 
 

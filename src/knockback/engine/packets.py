@@ -22,6 +22,7 @@ class Report(Record):
     sprint_change: i8  # 1 for a start and -1 for a stop
     teleports: u8  # how many it has obeyed
     on_ground: bool
+    clicked: bool  # no real packet says so; it is kept for reward terms
     swung: bool
     attacked: bool
     gear: ItemReport

@@ -28,7 +28,7 @@ def handle_report(
 ) -> None:
     """An attack comes before the movement that was sent with it, so it is judged by the tick before."""
     player.news.swung |= report.swung
-    player.news.clicks += report.swung
+    player.news.clicks += report.clicked
     select_slot(player, report)
     if report.attacked:
         melee(player, other, world, strength, chance)

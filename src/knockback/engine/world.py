@@ -2,9 +2,11 @@
 
 from typing import Annotated, Any, NamedTuple
 
+from knockback.engine.blocks import STATES
 from knockback.engine.geometry import Box, StoredVec, Vec, ceil, floor
 from knockback.engine.kit import Loadout
 from knockback.engine.shapes import ODD, SOLID, TRAITS
+from knockback.errors import UserError
 from knockback.jit import Array, Record, compiled, compiled_apart, f64, i32, u16, u32, u64
 
 MAX_SPAWN_PAIRS = 8
@@ -52,6 +54,7 @@ class Edits(Record):
     own_table: i32
     own_sections: i32
     copied: i32  # how many sections it has copied
+    allowed: bool  # whether that room exists
 
 
 class World(NamedTuple):
@@ -199,6 +202,10 @@ def can_hold(site: Site, cell: Cell) -> bool:
 @compiled_apart
 def set_block(world: World, cell: Cell, state: int) -> bool:
     """Change a block for this game alone. Returns False for a cell beyond the map."""
+    if not world.edits.allowed:
+        raise UserError("This game's rules call set_block, so its Game needs edits_blocks=True.")
+    if not 0 <= state < STATES:
+        raise UserError("set_block takes a block's state, such as block('snow').")
     if not can_hold(world.site, cell):
         return False
     swap_block(world, cell, state)

@@ -95,8 +95,13 @@ class Batch:
         return self._advance()
 
     def restart(self, games: Array) -> Array:
-        """Start new games in some places only, and return their observations."""
+        """Start new games in some places only, and return their observations. `games` is indices or a mask."""
         self._require_started()
+        games = np.asarray(games)
+        if games.dtype == bool and games.shape == (self.num_games,):
+            games = np.flatnonzero(games)
+        if games.ndim != 1 or games.dtype.kind not in "iu":
+            raise UserError("restart() takes a list of game indices, or a mask with one value for each game.")
         self.simulation.states = self.simulation.states.copy()
         self.simulation.restart(games)
         self._just_started(games)

@@ -24,7 +24,7 @@ from knockback.render.scene import Scene, Stage
 def render(sights: Sights, stage: Stage, seats: Array, frames: Array, supersampling: int, threads: int) -> None:
     """Draw the views of some seats, each numbered as twice its game plus 0 or 1, into `frames`."""
 
-    if len(sights.atlas.sections) > sights.atlas.edits["own_sections"][0]:
+    if sights.atlas.edits["allowed"][0]:
         stage.refresh(lambda shop: _mesh_edits(sights, seats, shop))
     scene = stage.scene
 

@@ -18,6 +18,7 @@ from knockback.engine.world import MAX_SPAWN_PAIRS
 from knockback.envs.actions import ActionKind
 from knockback.errors import UserError, nearest_hint, require_known, require_whole
 from knockback.games.game import Game
+from knockback.importing import Blame
 from knockback.maps.arena import Arena
 from knockback.maps.files import load_map
 
@@ -113,6 +114,7 @@ def find_map(game: Game, name: Map) -> Arena:
             f"Unknown {game.name} map {str(name)!r}.{nearest_hint(name, game.maps)} "
             f"Choose from: {', '.join(game.maps)}{further}; or give a map file."
         )
+    arena.check()
     if not 1 <= len(arena.spawns) <= MAX_SPAWN_PAIRS or len(arena.goals) < game.goals:
         goals = f" and {game.goals} goals" if game.goals else ""
         raise UserError(
@@ -145,6 +147,10 @@ def _pair(name: str, value: Any, meaning: str) -> tuple[Any, Any]:
 
 @lru_cache(maxsize=64)
 def _built_map(game: Game, name: str) -> Arena:
-    if name in game.maps or game.build_map is None:
-        return game.maps[name]()
-    return game.build_map(int(name.removeprefix("seed-")))
+    named = name in game.maps or game.build_map is None
+    build: Any = game.maps[name] if named else game.build_map
+    with Blame.of(build):
+        arena = build() if named else build(int(name.removeprefix("seed-")))
+    if not isinstance(arena, Arena):
+        raise UserError(f"The builder of the map {name!r} returned a {type(arena).__name__}, but must return an Arena.")
+    return arena

@@ -9,6 +9,7 @@ from knockback.envs.actions import Controls
 from knockback.envs.simulation import Simulation
 from knockback.errors import UserError, require_known
 from knockback.games.mind import Style
+from knockback.importing import Blame
 from knockback.jit import Array
 
 
@@ -39,18 +40,22 @@ class Seating:
         require_known("kind of observation in the policy's `obs`:", getattr(policy, "obs", None), ("state", "pixels"))
         self.simulation, self.rows, self.policy = simulation, rows, policy
         self.first = np.ones(len(rows), bool)
-        self._controls = Controls(simulation.game)
+        self._controls, self._blame = Controls(simulation.game), Blame.of(policy.act)
         self._actions = np.zeros((len(simulation.actions), len(rows)), np.float32)
 
-    def reset(self, seed: int | None) -> None:
+    def reset(self, seed: int | None, index: int = 0) -> None:
+        """`index` tells apart the policies of one match."""
         self.first = np.ones(len(self.rows), bool)
         if seed is not None and callable(reseed := getattr(self.policy, "seed", None)):
-            reseed(seed)
+            with self._blame:
+                reseed(int(np.random.SeedSequence([seed, index]).generate_state(1)[0]))
 
     def act(self) -> None:
         picture = STANDARD_PICTURE | getattr(self.policy, "picture", {})
         observations = self.simulation.observe(self.policy.obs, self.rows, picture)
-        self._controls.write(self.policy.act(observations, self.first), self._actions)
+        with self._blame:
+            actions = self.policy.act(observations, self.first)
+        self._controls.write(actions, self._actions)
         self.simulation.actions[:, self.rows] = self._actions
         self.first = np.zeros(len(self.rows), bool)
 

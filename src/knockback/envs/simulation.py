@@ -232,5 +232,6 @@ def finished(outcomes: Array) -> Array:
 def _chart(game: Game, arena: Arena) -> Any:
     chart = np.zeros(1, dtype_of(game.chart))[0]
     if game.survey:
-        game.survey(arena, chart)
+        with Blame.of(game.survey):
+            game.survey(arena, chart)
     return chart

@@ -83,7 +83,7 @@ class Match:
         simulation.reseed(seed)
         simulation.restart()
         for index, seating in enumerate(self._seatings):
-            seating.reset(seed ^ index << 32)
+            seating.reset(seed, index)
 
     def ticks(self) -> Iterator[tuple[Tick, Array]]:
         """Play on, giving each tick and the tables whose games it ended, before new games start there."""

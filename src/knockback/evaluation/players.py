@@ -1,5 +1,6 @@
 """From the name of an agent to something that can take a seat."""
 
+import inspect
 from os import PathLike
 from pathlib import Path
 
@@ -7,7 +8,7 @@ from knockback.envs.seating import Policy
 from knockback.envs.simulation import BOTS
 from knockback.errors import UserError, nearest_hint
 from knockback.games.game import Game
-from knockback.importing import is_reference, resolve
+from knockback.importing import Blame, is_reference, resolve
 
 
 def find_player(name: str | PathLike[str] | Policy, game: Game) -> str | Policy:
@@ -19,9 +20,13 @@ def find_player(name: str | PathLike[str] | Policy, game: Game) -> str | Policy:
 
         return load_agent(name, game)
     if is_reference(str(name)):
-        if not callable(make_policy := resolve(str(name))):
-            raise UserError(f"{name} must be a callable that takes the game's name and returns a policy.")
-        return make_policy(game.name)
+        make_policy = resolve(str(name))
+        try:
+            inspect.signature(make_policy).bind(game.name)
+        except TypeError:
+            raise UserError(f"{name} must be a callable that takes the game's name and returns a policy.") from None
+        with Blame.of(make_policy):
+            return make_policy(game.name)
     raise UserError(
         f"Unknown agent {str(name)!r}.{nearest_hint(name, BOTS)} Give a bot ({', '.join(BOTS)}), a run folder, "
         "an agent file, or module:attribute."

@@ -19,6 +19,7 @@ from knockback.evaluation.matches import Match
 from knockback.games.game import Game
 
 RESULT_TICKS = TICKS_PER_SECOND  # for which a game's last frame is held
+UNDECIDED = {Outcome.DRAW: "draw", Outcome.CUT_OFF: "cut off"}
 _PALETTE = "split[a][b];[a]palettegen=max_colors=128:stats_mode=single[p];[b][p]paletteuse=new=1:dither=none"
 ENCODERS: dict[str, dict[str, Any]] = {
     ".mp4": {
@@ -76,12 +77,9 @@ def _pictures(match: Match, names: tuple[str, str], size: tuple[int, int], resul
             pen.text((seat * width + height // 30, height // 40), name[-40:], font=small, **outline)
         if len(ended):
             outcome = tick.outcomes[0]
-            results.append(f"{names[outcome]} won" if outcome < Outcome.DRAW else "a draw")
+            results.append(UNDECIDED[outcome] if outcome in UNDECIDED else f"{names[outcome]} won")
             for seat in range(2):
-                word, colour = (
-                    ("DRAW", "white")
-                    if outcome >= Outcome.DRAW
-                    else (("DEFEAT", "#ff6655"), ("VICTORY", "gold"))[int(outcome == seat)]
-                )
+                word, colour = ("VICTORY", "gold") if outcome == seat else ("DEFEAT", "#ff6655")
+                word, colour = (UNDECIDED[outcome].upper(), "white") if outcome in UNDECIDED else (word, colour)
                 pen.text(((seat + 0.5) * width, height / 3), word, colour, large, "mm", **outline)
         yield from [picture] * (RESULT_TICKS if len(ended) else 1)

@@ -3,7 +3,7 @@
 import inspect
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -111,11 +111,11 @@ class Game:
         if not self.maps or self.styles.keys() != LIMITS.keys():
             raise UserError(f"A game needs at least one map, and a style for each of {', '.join(LIMITS)}.")
 
-    @property
+    @cached_property
     def state_fields(self) -> tuple[str, ...]:
         return dtype_of(self.state).names or ()
 
-    @property
+    @cached_property
     def term_names(self) -> tuple[str, ...]:
         return dtype_of(self.terms).names or ()
 

@@ -51,6 +51,7 @@ def build_atlas(
     room = max(map(len, tables)) if editable else 0
     table, sections = np.concatenate(tables).astype(np.int32), np.concatenate(shared, dtype=SECTION)
     edits = np.zeros(games, dtype_of(Edits))
+    edits["allowed"] = editable
     edits["own_table"] = len(table) + room * np.arange(games)
     edits["own_sections"] = len(sections) + room * np.arange(games)
     return Atlas(

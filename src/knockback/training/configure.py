@@ -62,7 +62,7 @@ def configure(game: str, *layers: Mapping[str, Any]) -> Settings:
         iterations = math.ceil(budget.get("iterations", 0) * settings.schedule_scale)
         steps = iterations * settings.ppo.games * settings.ppo.horizon
         settings = dataclasses.replace(settings, minutes=budget.get("minutes"), steps=steps or None)
-    _check(settings, find_game(game))
+    check(settings, find_game(game))
     # Paths are made absolute, so that the run can be resumed from any folder.
     maps = tuple(name if name in find_game(game).maps else _located(name) for name in settings.map)
     skins, emblems = (name and _located(name) for name in (settings.skins, settings.emblems))
@@ -121,7 +121,7 @@ def _refuse_unknown(table: Table, kind: Any, prefix: str) -> None:
             _refuse_unknown(value, fields[name], f"{name}.")
 
 
-def _check(settings: Settings, game: Game) -> None:
+def check(settings: Settings, game: Game) -> None:
     ppo, league = settings.ppo, settings.league
     options_of(settings).arenas(game)
     options_of(settings).kit_for(game)

@@ -12,6 +12,7 @@ from knockback.agents.network import Network
 from knockback.training.returns import advantages, short_returns
 from knockback.training.rollout import Diverged, Rollout
 from knockback.training.settings import PPO
+from knockback.training.side_losses import Spotter
 
 
 class Weights(NamedTuple):
@@ -34,6 +35,8 @@ class Learner(nn.Module):
         super().__init__()
         self.network, self.ppo = network, ppo
         self.state_head = nn.Linear(network.features, len(network.card.state_fields)) if ppo.state_weight else None
+        spots = ppo.spotting_weight and network.card.obs == "pixels"
+        self.spotter = Spotter(network.card.design.channels[-1], network.card.state_fields) if spots else None
         self.optimiser = torch.optim.Adam(self.parameters(), fused=True)
         halved = ppo.precision == "bfloat16" or (ppo.precision == "auto" and has_bfloat16())
         self.autocast = torch.autocast("cpu", torch.bfloat16, enabled=halved)
@@ -86,7 +89,8 @@ class Learner(nn.Module):
             return tensor.flatten(-2).gather(-1, indices.expand(*tensor.shape[:-2], -1))
 
         with self.autocast:
-            features, _ = self.network(rows_of(rollout.observations), rows_of(rollout.first).view_as(picked), memory)
+            seen = self.network.eyes(rows_of(rollout.observations))
+            features, _ = self.network.interpret(seen, rows_of(rollout.first).view_as(picked), memory)
         distribution, values = self.network.head(features)
 
         change = distribution.log_likelihood(Sample(*map(columns_of, rollout.sample))) - rows_of(
@@ -107,6 +111,9 @@ class Learner(nn.Module):
         if self.state_head:
             log["state_loss"] = nn.functional.mse_loss(self.state_head(features.float()), rows_of(rollout.states))
             loss = loss + ppo.state_weight * log["state_loss"]
+        if self.spotter:
+            log["spotting_loss"] = self.spotter(seen, rows_of(rollout.states))
+            loss = loss + ppo.spotting_weight * log["spotting_loss"]
         if rollout.taught:
             log["imitation_loss"] = distribution.divergence_from(Distribution(*map(columns_of, rollout.taught)))
             loss = loss + weights.imitation * log["imitation_loss"]

@@ -22,6 +22,7 @@ CHARTS = {  # a figure's name, or the start of several
     "kl": "KL of an update",
     "clip_fraction": "Share of ratios clipped",
     "imitation_loss": "KL from the teacher",
+    "spotting_loss": "Error in finding the opponent on screen",
     "state_loss": "Error in predicting the state",
     "steps_a_second": "Training steps a second",
 }

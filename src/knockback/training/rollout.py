@@ -14,12 +14,14 @@ from knockback.envs.seating import STANDARD_PICTURE
 from knockback.envs.simulation import Simulation, finished
 from knockback.jit import Array
 from knockback.training.settings import PPO
+from knockback.training.side_losses import opponent_in_view
 
 
 class Diverged(FloatingPointError):
     def __init__(self, what: str) -> None:
         super().__init__(
-            f"Training stopped because {what}. The last good checkpoint is intact; try a lower learning rate."
+            f"Training stopped because {what}. Any earlier checkpoint is intact: go on from it with "
+            "`train --init FOLDER` and a lower --ppo.learning-rate or smaller rewards."
         )
 
 
@@ -93,11 +95,14 @@ class Collector:
             first = torch.from_numpy(self.first[self.rows // 2])
             observations = learner.observe(simulation)
             distribution, values = learner.think(observations, first[:count], self.autocast)
+            if ppo.state_weight or ppo.spotting_weight or self.teacher:
+                record(time, states=(states := torch.from_numpy(simulation.observe("state", learner.rows, {}))))
             acting = distribution
             if self.teacher:
                 taught = self.teacher.think(self.teacher.observe(simulation), first[:count], self.autocast)[0]
                 record(time, **taught._asdict())
-                guided = torch.rand(count, generator=generator) < guidance
+                lost = ~opponent_in_view(states, simulation.game.state_fields)
+                guided = torch.rand(count, generator=generator) < guidance * (1 + lost)
                 acting = Distribution(*(torch.where(guided, *pair) for pair in zip(taught, distribution, strict=True)))
             sample = self._with_opponents(acting, first).sample(generator)
             if not sample.turns.isfinite().all():
@@ -105,8 +110,6 @@ class Collector:
             own = Sample(sample.choices[:, :count], sample.turns[:, :count])
             record(time, observations=observations, first=first[:count], values=values, **own._asdict())
             record(time, log_likelihoods=distribution.log_likelihood(own))
-            if ppo.state_weight:
-                record(time, states=torch.from_numpy(simulation.observe("state", learner.rows, {})))
 
             rewards, outcome = self._play(self.hands.intend(sample), first, terms)
             self.first = outcome != Outcome.PLAYING.value

@@ -8,7 +8,6 @@ from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import torch
@@ -22,7 +21,7 @@ from knockback.errors import UserError
 from knockback.games.game import Game
 from knockback.games.registry import find_game, stored_game
 from knockback.training.checkpoint import load_checkpoint, save_checkpoint
-from knockback.training.configure import configure, options_of
+from knockback.training.configure import check, configure, options_of
 from knockback.training.folder import Row, RunFolder
 from knockback.training.progress import Progress
 from knockback.training.report import write_run_report
@@ -32,7 +31,18 @@ from knockback.training.trainer import Trainer, new_network
 from knockback.training.trials import dethrones, measure
 
 Watcher = Callable[[Settings, Progress, Row], None]  # told of each iteration
-SHARED_WITH_TEACHER = ("seed", "map", "ping", "ping_spread", "jitter", "max_ticks", "threads", "knockback", "kit")
+SHARED_WITH_TEACHER = (
+    "seed",
+    "map",
+    "ping",
+    "ping_spread",
+    "jitter",
+    "max_ticks",
+    "threads",
+    "knockback",
+    "kit",
+    "hide_unseen",
+)
 
 
 def train(settings: Settings, out: Path, watcher: Watcher | None = None) -> Progress:
@@ -61,7 +71,7 @@ def resume(
     watcher: Watcher | None = None,
     game: str | None = None,
 ) -> Progress:
-    """Go on with a run. `minutes` and `steps` give it that much more than it has had so far.
+    """Go on with a run. `minutes` and `steps` extend its budget.
 
     A game that is not built in must be named again, since a run folder never causes an import.
     """
@@ -72,18 +82,22 @@ def resume(
     elif game != manifest.settings.game:
         raise UserError(f"{path} is a run of {manifest.settings.game}, not of {game}.")
     with folder.claimed():
+        check(manifest.settings, find_game(manifest.settings.game))
         if minutes is not None or steps is not None:
-            so_far = (
-                read_tensors(folder.checkpoint, "checkpoint", Progress)[0] if folder.checkpoint.exists() else Progress()
-            )
-            more = configure(manifest.settings.game, {"minutes": minutes, "steps": steps})  # checks them
-            budget: dict[str, Any] = {
-                "minutes": more.minutes and so_far.seconds / 60 + more.minutes,
-                "steps": more.steps and so_far.steps + more.steps,
-            }
-            manifest = dataclasses.replace(manifest, settings=dataclasses.replace(manifest.settings, **budget))
+            manifest = dataclasses.replace(manifest, settings=_extended(folder, manifest.settings, minutes, steps))
             folder.write_manifest(manifest)
         return _Run(folder, manifest.settings, watcher or (lambda *_: None)).finish()
+
+
+def _extended(folder: RunFolder, settings: Settings, minutes: float | None, steps: int | None) -> Settings:
+    """A budget grows by what is given. One of the other kind is dropped, or it would end the run at once."""
+    configure(settings.game, {"minutes": minutes, "steps": steps})  # checks them
+    so_far = read_tensors(folder.checkpoint, "checkpoint", Progress)[0] if folder.checkpoint.exists() else Progress()
+    return dataclasses.replace(
+        settings,
+        minutes=minutes and minutes + max(settings.minutes or 0, so_far.seconds / 60),
+        steps=steps and steps + max(settings.steps or 0, so_far.steps),
+    )
 
 
 def _is_taught(settings: Settings) -> bool:
@@ -138,6 +152,10 @@ class _Run:
                 "steps": min(settings.teacher.steps, 10 * (settings.steps or settings.teacher.steps)),
             }
             shared = {name: getattr(settings, name) for name in SHARED_WITH_TEACHER}
+            if not settings.league.sparring:  # self-play alone holds for the teacher too
+                shared["league"] = {"sparring": 0.0}
+            if settings.recipe == "fast":
+                shared["rewards"] = settings.rewards
             progress = train(configure(settings.game, shared, budget), place, self.watcher)
         return load_network(place, self.game)[0], progress.seconds
 

@@ -45,6 +45,8 @@ class PPO:
     """Of the clipped objective itself."""
     state_weight: Weight = 0.0
     """Of a side loss that predicts the state vector from the network's features."""
+    spotting_weight: Weight = 0.0
+    """Of a side loss that asks the convolutions where on screen the opponent is."""
     gradient_limit: Annotated[float, Meta(gt=0, le=1e6)] = 1.0
     """On the gradient's norm."""
     scale_rewards: bool = False
@@ -104,7 +106,7 @@ class Teacher:
     weight: Schedule = 0.0
     """Of the imitation loss; 0 for no teacher."""
     guidance: Schedule = 0.0
-    """The share of decisions that the teacher makes itself. Keep ppo.policy_weight at 0 until this is."""
+    """The share of decisions that the teacher makes itself; twice that while the opponent is off screen."""
     agent: str | None = None
     """A run folder or agent file. Without one, a teacher is trained first, inside this run's budget."""
     share: Annotated[float, Meta(gt=0, lt=1)] = 0.2

@@ -49,7 +49,7 @@ class State(DuelState):
     centre_ahead: f32
     centre_left: f32
     edge: f32
-    edge_if_hit: f32
+    other_hit_edge: f32
     other_edge: f32
     other_edge_if_hit: f32
 
@@ -64,7 +64,7 @@ def observe(view: View, world: World, state: State) -> None:
     state.edge = _edge(world, feet)
     offset = offset_to_other(view)
     throw = scale(offset, THROW / max(flat_length(offset), 1e-6))
-    state.edge_if_hit = _edge(world, sub(feet, throw))
+    state.other_hit_edge = _edge(world, sub(feet, throw))
     state.other_edge, state.other_edge_if_hit = _edge(world, other), _edge(world, add(other, throw))
 
 
