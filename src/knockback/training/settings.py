@@ -111,7 +111,7 @@ class Teacher:
     """A run folder or agent file. Without one, a teacher is trained first, inside this run's budget."""
     share: Annotated[float, Meta(gt=0, lt=1)] = 0.2
     """The most of the run's minutes that training the teacher may take."""
-    steps: Annotated[int, Meta(ge=1)] = 40_000_000
+    steps: Annotated[int, Meta(ge=1)] = 8_000_000
     """The most steps that it may take, and never over ten times the run's own."""
 
 
