@@ -12,6 +12,7 @@ from knockback.envs.actions import choices_of
 from knockback.games.game import Game
 
 FRAME_SIDE, PATCH = 84, 4
+CHUNK = 64  # frames; on a CPU, so few keep a layer's output in the cache for the next
 CELLS, FIRST_CELL, STRIDE = 7, 17.5, 8  # of the last convolution: along a side; and in pixels, where they lie
 
 
@@ -30,6 +31,8 @@ class Convolutions(nn.Module):
         self.features, self.standardise = c * CELLS * CELLS, standardise
 
     def forward(self, frames: Tensor) -> Tensor:
+        if frames.is_cpu and len(frames) > CHUNK:
+            return torch.cat([self(chunk) for chunk in frames.tensor_split(-(-len(frames) // CHUNK))])
         side = FRAME_SIDE // PATCH
         # A patch's row of four bytes moves as one 32-bit word.
         patches = frames.reshape(-1, side, PATCH, FRAME_SIDE).view(torch.int32).transpose(2, 3).contiguous()

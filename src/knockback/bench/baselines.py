@@ -1,6 +1,7 @@
 """The peers for training: Stable-Baselines3's PPO and sb3-contrib's RecurrentPPO.
 
-They get our network and settings, an environment that costs nothing, no opponent, and their cheapest action space.
+They get our network and settings, an environment that costs nothing, and no opponent. They cannot take our dictionary
+of actions, so they take either our discrete actions, as their users must, or a Box, which is their cheapest.
 """
 
 from itertools import pairwise
@@ -23,8 +24,8 @@ EPISODE = 200  # steps
 
 
 class FreeEnv(VecEnv):
-    def __init__(self, count: int, observations: spaces.Box, actions: int) -> None:
-        super().__init__(count, observations, spaces.Box(-1, 1, (actions,)))
+    def __init__(self, count: int, observations: spaces.Box, actions: spaces.Space[Any]) -> None:
+        super().__init__(count, observations, actions)
         self._obs = np.stack([observations.sample() for _ in range(count)])
         self._clocks, self._infos = np.arange(count), [dict[str, Any]() for _ in range(count)]
 
@@ -55,9 +56,10 @@ class SharedLayers(BaseFeaturesExtractor):
         return self.layers(observations)
 
 
-def baseline_speed(settings: Settings, game: Game, seconds: float) -> float:
+def baseline_speed(settings: Settings, game: Game, discrete: bool, seconds: float) -> float:
     ppo, design = settings.ppo, settings.agent
-    rows, actions = len(line_up(ppo.games, settings.league).learner), len(Controls(game).planes)
+    rows, controls = len(line_up(ppo.games, settings.league).learner), Controls(game, "discrete")
+    actions = controls.space() if discrete else spaces.Box(-1, 1, (len(controls.planes),))
     shared = {"n_steps": ppo.horizon, "batch_size": ppo.minibatch, "n_epochs": ppo.epochs, "device": "cpu"}
     if settings.obs == "state":
         env = FreeEnv(rows, spaces.Box(-1, 1, (len(game.state_fields),)), actions)

@@ -19,7 +19,7 @@ from knockback.training.settings import Settings
 GAMES = {"state": 4096, "pixels": 64}  # at once
 EDITS = 300
 # The thesis's iteration takes minutes, so both sides run a shorter one with the same minibatches and epochs.
-SHORT_THESIS = {"recipe": "thesis", "ppo": {"games": 128, "horizon": 40}}
+SHORT_THESIS = {"recipe": "thesis", "ppo": {"games": 384, "horizon": 20}}
 
 
 class Figure(NamedTuple):
@@ -61,16 +61,19 @@ def _training(part: str, game: Game, seconds: float) -> Iterator[Figure]:
     recipe, peer, package = (
         (SHORT_THESIS, "RecurrentPPO", "sb3_contrib") if part == "thesis" else ({}, "SB3 PPO", "stable_baselines3")
     )
-    peer_speed = None
+    settings, discrete, continuous = configure(game.name, recipe), None, None
     if find_spec(package):
         from knockback.bench.baselines import baseline_speed
 
-        peer_speed = baseline_speed(configure(game.name, recipe), game, seconds)
+        discrete = baseline_speed(settings, game, True, seconds)
+        continuous = baseline_speed(settings, game, False, seconds) if part == "training" else None
     for precision in ("float32", "bfloat16")[: 1 + has_bfloat16()]:
-        settings = configure(game.name, recipe, {"ppo": {"precision": precision}})
-        yield Figure(
-            f"{part}_{precision}", _training_speed(settings, game, seconds), "training steps/s", peer, peer_speed
-        )
+        speed = _training_speed(configure(game.name, recipe, {"ppo": {"precision": precision}}), game, seconds)
+        yield Figure(f"{part}_{precision}", speed, "training steps/s", peer, discrete)
+        if continuous:
+            yield Figure(
+                f"{part}_{precision}_vs_box", speed, "training steps/s", f"{peer} with Box actions", continuous
+            )
 
 
 def _training_speed(settings: Settings, game: Game, seconds: float) -> float:

@@ -12,7 +12,7 @@ from knockback.render.frame import (
     colour_of,
     draw_crosshair,
     draw_view,
-    grey_of,
+    grey_at,
     rounded,
     write_pixel,
 )
@@ -26,20 +26,21 @@ def render(sights: Sights, stage: Stage, seats: Array, frames: Array, supersampl
 
     if sights.atlas.edits["allowed"][0]:
         stage.refresh(lambda shop: _mesh_edits(sights, seats, shop))
-    scene = stage.scene
+    scene, order = stage.scene, sights.maps[seats >> 1, 0].argsort()  # frames of one map find its faces in the cache
 
     def render_part(first: int, end: int) -> None:
         canvas = np.zeros((frames.shape[1] * supersampling, frames.shape[2] * supersampling), np.int64)
-        _render(sights, scene, seats[first:end], frames[first:end], canvas.ravel(), *canvas.shape)
+        _render(sights, scene, seats, order[first:end], frames, canvas.ravel(), *canvas.shape)
 
     in_parallel(render_part, (), len(seats), min(threads, len(seats)))
 
 
 def _render_loop(
-    sights: Sights, scene: Scene, seats: Array, frames: Array, canvas: Array, rows: int, columns: int
+    sights: Sights, scene: Scene, seats: Array, order: Array, frames: Array, canvas: Array, rows: int, columns: int
 ) -> None:
     target = Target(canvas, columns, rows, scene.shop.grids, scene.texels, 0, 1, 0, 1)
-    for index in range(len(seats)):
+    for position in range(len(order)):
+        index = order[position]
         game = seats[index] >> 1
         view, look = sights.views[game, seats[index] & 1], scene.looks[sights.maps[game, 0]]
         camera = camera_of(view, columns, rows)
@@ -61,7 +62,7 @@ def _develop(target: Target, backdrop: Backdrop, frame: Array) -> None:
                 write_pixel(target, backdrop, frame, column, row)
         elif channels == 1:
             for column in range(columns):
-                pixels[column] = grey_of(colour_of(words[u64(column)], backdrop, column, row))
+                pixels[column] = grey_at(words[u64(column)], backdrop, column, row)
         else:
             for column in range(columns):
                 red, green, blue = rounded(colour_of(words[u64(column)], backdrop, column, row))

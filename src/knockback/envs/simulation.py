@@ -50,6 +50,8 @@ class Simulation:
         self.num_games = count = require_whole("The number of games", num_games, 1, MAX_GAMES)
         self.arenas = options.arenas(game)
         self.controls = Controls(game, options.actions)
+        self._picture: dict[str, Any] = {name: getattr(options, name) for name in ("size", "colour", "supersampling")}
+        self._frame_shape = frame_shape(**self._picture)
         self._threads = options.threads or cpu.usable_cores()
         self._kernels, self._blame = cpu.kernels(game), Blame(game.sources)
         self._state, self._terms = dtype_of(game.state), dtype_of(game.terms)
@@ -157,9 +159,8 @@ class Simulation:
         """What some seats see, as [row, height, width, channel]. Keywords stand in for the options of a frame."""
         from knockback.envs.cpu_frames import render  # state users never pay for the renderer
 
-        options = self.options
-        picture = {"size": options.size, "colour": options.colour, "supersampling": options.supersampling} | picture
-        frames = np.empty((len(rows), *frame_shape(**picture)), np.uint8)
+        shape = frame_shape(**self._picture | picture) if picture else self._frame_shape
+        frames = np.empty((len(rows), *shape), np.uint8)
         if not len(rows):
             return frames
         render(
@@ -167,7 +168,7 @@ class Simulation:
             self.stage,
             self._checked(rows, 2 * self.num_games),
             frames,
-            picture["supersampling"],
+            (self._picture | picture)["supersampling"],
             self._threads,
         )
         return frames

@@ -2,17 +2,18 @@
 
 from typing import NamedTuple
 
-from knockback.engine.geometry import Vec, add, load, scale, sub
+from knockback.engine.geometry import Vec, add, dot, load, scale, sub
 from knockback.engine.view import View
 from knockback.engine.world import World
 from knockback.jit import Array, compiled, f32, i32, u64
 from knockback.render.camera import Camera, single
 from knockback.render.equipment import draw_equipment, holds_item, other_holds_item, other_is_using
 from knockback.render.model import draw_figure, draw_hand, stance_of
-from knockback.render.raster import FULL_LIGHT, HURT_BIT, Target
+from knockback.render.raster import FULL_LIGHT, Target
 from knockback.render.scene import Look, Scene
 from knockback.render.scenery import draw_blocks, draw_clouds, draw_emblems
 
+LUMA = Vec(f32(0.299), f32(0.587), f32(0.114))
 HURT_TINT = f32(0.45)
 CROSSHAIR_FROM = 168  # rows; on a smaller canvas it would hide a distant player
 
@@ -44,21 +45,38 @@ def backdrop_of(camera: Camera, look: Look) -> Backdrop:
 
 
 @compiled
+def _skyward(backdrop: Backdrop, column: int, row: int) -> float:
+    height = backdrop.height.x * f32(i32(column)) + (backdrop.height.y * f32(row) + backdrop.height.z)
+    return min(max(height, f32(0)), f32(1))
+
+
+@compiled
+def _unpacked(word: int) -> tuple[Vec, float, float]:
+    """A pixel's texel, the share of it that shows, and the red that a hurt player's has added."""
+    light, tint = f32(i32(word >> 24 & FULL_LIGHT)) * f32(1 / FULL_LIGHT), HURT_TINT if i32(word) < 0 else f32(0)
+    texel = Vec(f32(i32(word & 255)), f32(i32(word >> 8 & 255)), f32(i32(word >> 16 & 255)))
+    return texel, light * (f32(1) - tint), light * tint * f32(255)
+
+
+@compiled
 def colour_of(word: int, backdrop: Backdrop, column: int, row: int) -> Vec:
     """The red, green and blue of a canvas pixel."""
-    height = backdrop.height.x * f32(i32(column)) + (backdrop.height.y * f32(row) + backdrop.height.z)
-    sky = add(backdrop.horizon, scale(backdrop.change, min(max(height, f32(0)), f32(1))))
-    low = i32(word & 0x7FFFFFFF)
-    light = f32(i32(low >> 24)) * f32(1 / FULL_LIGHT)
-    tint = HURT_TINT if word >> 24 & HURT_BIT else f32(0)
-    texel = Vec(f32(i32(low & 255)), f32(i32(low >> 8 & 255)), f32(i32(low >> 16 & 255)))
-    lit = scale(add(scale(texel, f32(1) - tint), Vec(f32(255) * tint, f32(0), f32(0))), light)
-    return sky if low == 0 else lit
+    texel, share, red = _unpacked(word)
+    sky = add(backdrop.horizon, scale(backdrop.change, _skyward(backdrop, column, row)))
+    return sky if i32(word) == 0 else add(scale(texel, share), Vec(red, f32(0), f32(0)))
+
+
+@compiled
+def grey_at(word: int, backdrop: Backdrop, column: int, row: int) -> int:
+    """`grey_of` the pixel's colour, in a third of the arithmetic."""
+    texel, share, red = _unpacked(word)
+    sky = dot(backdrop.horizon, LUMA) + dot(backdrop.change, LUMA) * _skyward(backdrop, column, row)
+    return i32((sky if i32(word) == 0 else dot(texel, LUMA) * share + red * LUMA.x) + f32(0.5))
 
 
 @compiled
 def grey_of(colour: Vec) -> int:
-    return i32(colour.x * f32(0.299) + colour.y * f32(0.587) + colour.z * f32(0.114) + f32(0.5))
+    return i32(dot(colour, LUMA) + f32(0.5))
 
 
 @compiled

@@ -19,6 +19,8 @@ OPAQUE_FROM = 0x80000000  # texels are RGBA words
 FULL_LIGHT, HURT_BIT = 127, 128
 NEARNESS = f32(2**22)  # of a point one block ahead
 NEAREST = f32(2**30)
+LONG_SPAN, EVEN_DEPTH = 6, f32(0.06)  # pixels; and the most that 1 / depth may change along one, as a share
+FIXED = 2**16
 FAR = f32(1e30)
 SEAM = f32(0.01)  # texels by which quads overlap, so that rounding opens no cracks
 
@@ -59,6 +61,24 @@ class Target(NamedTuple):
     row_step: int
 
 
+class Sweep(NamedTuple):
+    """The rows that a quad may cover."""
+
+    first: int
+    end: int
+    length: int  # of a row
+    row_stride: int  # in the canvas
+    pixel_stride: int
+
+
+class Span(NamedTuple):
+    index: int  # of its first pixel
+    stride: int
+    count: int
+    at: Vec  # there: the two texture coordinates over depth, and 1 / depth
+    step: Vec
+
+
 class Edge(NamedTuple):
     line: Vec  # inside is where x * column + y * row + z is not negative
     inverse: float  # -1 / x
@@ -96,15 +116,46 @@ def draw_quad(target: Target, quad: Quad) -> None:
     b = scale(quad.down, f32(paint.bottom - paint.top) * f32(0.5) + SEAM)
     if off_screen(target, centre, a, b, Vec(f32(0), f32(0), f32(0))):
         return
-    top, bottom = 0, target.height
-    if centre.z - abs(a.z) - abs(b.z) > f32(1e-3):
+    top, bottom, left, right = 0, target.height, 0, target.width
+    nearest = centre.z - abs(a.z) - abs(b.z)
+    if nearest > f32(1e-3):
         p, q = _on_screen(add(centre, add(a, b))), _on_screen(add(centre, sub(a, b)))
         r, s = _on_screen(sub(centre, add(a, b))), _on_screen(sub(centre, sub(a, b)))
         top, bottom = _pixels(min(p.y, q.y, r.y, s.y), max(p.y, q.y, r.y, s.y), target.height)
         left, right = _pixels(min(p.x, q.x, r.x, s.x), max(p.x, q.x, r.x, s.x), target.width)
-        if (top >= bottom) | (left >= right):
+        if (top >= bottom) | (left >= right) or _is_covered(
+            target, top, bottom, left, right, _nearness(f32(1.001) / nearest)
+        ):
             return
-    _fill(target, quad, top, bottom)
+    # A span costs more than a pixel, so a tall quad is drawn in columns: as a wide one, with x and y swapped.
+    tall = bottom - top > right - left
+    quad = Quad(_swapped(centre, tall), _swapped(quad.right, tall), _swapped(quad.down, tall), paint)
+    _fill(
+        target,
+        quad,
+        Sweep(left, right, target.height, 1, target.width)
+        if tall
+        else Sweep(top, bottom, target.width, target.width, 1),
+    )
+
+
+@compiled
+def _is_covered(target: Target, top: int, bottom: int, left: int, right: int, nearness: int) -> bool:
+    """Whether nearer things already fill a rectangle. One that they do not is usually known by its first pixel."""
+    start, end = top * target.width + left, bottom * target.width
+    while start < end:
+        index = start
+        while index < start + right - left:
+            if target.canvas[u64(index)] <= nearness:
+                return False
+            index += 1
+        start += target.width
+    return True
+
+
+@compiled
+def _swapped(point: Vec, swap: bool) -> Vec:
+    return Vec(point.y if swap else point.x, point.x if swap else point.y, point.z)
 
 
 @compiled
@@ -137,7 +188,7 @@ def _bound(edge: Edge, row: float, left: float, right: float) -> tuple[float, fl
 
 
 @compiled
-def _fill(target: Target, quad: Quad, top: int, bottom: int) -> None:
+def _fill(target: Target, quad: Quad, sweep: Sweep) -> None:
     paint = quad.paint
     normal = cross(quad.right, quad.down)
     volume = dot(quad.centre, normal)
@@ -153,19 +204,29 @@ def _fill(target: Target, quad: Quad, top: int, bottom: int) -> None:
     c, d = _edge(add(half_down, down)), _edge(sub(half_down, down))
     across = add(across, scale(near, f32(paint.left + paint.right) * f32(0.5)))
     down = add(down, scale(near, f32(paint.top + paint.bottom) * f32(0.5)))
-    row = top + target.first_row
-    while row < bottom:
+    row = sweep.first + target.first_row
+    while row < sweep.end:
         y = f32(row)
-        left, right = _bound(a, y, f32(0), f32(target.width))
+        left, right = _bound(a, y, f32(0), f32(sweep.length))
         left, right = _bound(b, y, left, right)
         left, right = _bound(c, y, left, right)
         left, right = _bound(d, y, left, right)
-        if left < right:
-            start = Vec(across.y * y + across.z, down.y * y + down.z, near.y * y + near.z)
-            middle = start.z + near.x * (left + right) * f32(0.5)
-            level = min(_mip_level(middle * middle * middle * abs(volume)), paint.blurriest)
-            step = Vec(across.x, down.x, near.x)
-            _fill_span(target, paint, row, _ceil(left), _ceil(right), start, step, level)
+        first, end = _ceil(min(left, f32(sweep.length))), _ceil(max(right, f32(0)))
+        if first < end:
+            at = Vec(
+                dot(across, Vec(f32(first), y, f32(1))),
+                dot(down, Vec(f32(first), y, f32(1))),
+                dot(near, Vec(f32(first), y, f32(1))),
+            )
+            span = Span(
+                row * sweep.row_stride + first * sweep.pixel_stride,
+                sweep.pixel_stride,
+                end - first,
+                at,
+                Vec(across.x, down.x, near.x),
+            )
+            middle = at.z + near.x * f32(end - first) * f32(0.5)
+            _fill_span(target, paint, span, min(_mip_level(middle * middle * middle * abs(volume)), paint.blurriest))
         row += target.row_step
 
 
@@ -176,20 +237,47 @@ def _mip_level(area: float) -> int:
 
 
 @compiled
-def _fill_span(target: Target, paint: Paint, row: int, first: int, end: int, start: Vec, step: Vec, level: int) -> None:
-    mip, light = MIP_STARTS[level], paint.light << 24 | 0xFFFFFF
-    left, right, top, bottom = f32(paint.left), f32(paint.right - 1), f32(paint.top), f32(paint.bottom - 1)
-    column = first
-    while column < end:
-        index, x = u64(row * target.width + column), f32(column)
-        near = start.z + step.z * x
-        nearness = int(min(near * NEARNESS, NEAREST)) << 32
-        if nearness > target.canvas[index]:
-            depth = f32(1) / near
-            u = int(min(max((start.x + step.x * x) * depth, left), right))
-            v = int(min(max((start.y + step.y * x) * depth, top), bottom))
-            tile = target.grids[u64(paint.grid + (v >> 4) * paint.stride + (u >> 4))]
-            texel = int(target.texels[u64(int(tile) + mip + ((v & 15) >> level << (4 - level)) + ((u & 15) >> level))])
-            if texel >= OPAQUE_FROM:
-                keep_nearer(target.canvas, index, nearness | texel & light)
-        column += 1
+def _fill_span(target: Target, paint: Paint, span: Span, level: int) -> None:
+    """Where depth hardly changes along a long span, as on floors and upright walls, whole numbers step across it."""
+    index, at = span.index, span.at
+    if span.count >= LONG_SPAN and abs(span.step.z) * f32(span.count) < EVEN_DEPTH * at.z:
+        last, share = add(at, scale(span.step, f32(span.count - 1))), f32(FIXED) / f32(span.count - 1)
+        (u0, v0), (u1, v1) = _texel_at(paint, at), _texel_at(paint, last)
+        u, v, u_step, v_step = (
+            int(u0 * f32(FIXED)),
+            int(v0 * f32(FIXED)),
+            int((u1 - u0) * share),
+            int((v1 - v0) * share),
+        )
+        nearness = _nearness(at.z)
+        closer = int((min(last.z * NEARNESS, NEAREST) - min(at.z * NEARNESS, NEAREST)) * share) * (2**32 // FIXED)
+        for _ in range(span.count):
+            if nearness > target.canvas[u64(index)]:
+                _plot(target, paint, index, nearness >> 32 << 32, u >> 16, v >> 16, level)
+            index, nearness, u, v = index + span.stride, nearness + closer, u + u_step, v + v_step
+    else:
+        for _ in range(span.count):
+            if _nearness(at.z) > target.canvas[u64(index)]:
+                column, row = _texel_at(paint, at)
+                _plot(target, paint, index, _nearness(at.z), int(column), int(row), level)
+            index, at = index + span.stride, add(at, span.step)
+
+
+@compiled
+def _nearness(inverse_depth: float) -> int:
+    return int(min(inverse_depth * NEARNESS, NEAREST)) << 32
+
+
+@compiled
+def _texel_at(paint: Paint, at: Vec) -> tuple[float, float]:
+    depth, inset = f32(1) / at.z, f32(0.02)
+    u = min(max(at.x * depth, f32(paint.left) + inset), f32(paint.right) - inset)
+    return u, min(max(at.y * depth, f32(paint.top) + inset), f32(paint.bottom) - inset)
+
+
+@compiled
+def _plot(target: Target, paint: Paint, index: int, nearness: int, u: int, v: int, level: int) -> None:
+    tile = int(target.grids[u64(paint.grid + (v >> 4) * paint.stride + (u >> 4))]) + MIP_STARTS[level]
+    texel = int(target.texels[u64(tile + ((v & 15) >> level << (4 - level)) + ((u & 15) >> level))])
+    if texel >= OPAQUE_FROM:
+        keep_nearer(target.canvas, u64(index), nearness | texel & (paint.light << 24 | 0xFFFFFF))

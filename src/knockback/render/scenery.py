@@ -60,7 +60,7 @@ def _draw_mesh(target: Target, axes: Axes, mesh: Mesh, faces: Array, eye: Vec) -
     half = scale(sub(load(mesh.high), load(mesh.low)), f32(0.5))
     if off_screen(target, through(axes, middle), scale(axes.x, half.x), scale(axes.y, half.y), scale(axes.z, half.z)):
         return
-    for side in range(6):
+    for side in (3, 0, 1, 4, 5, 2):  # tops first, as they hide the most
         normal = side_vector(side, NORMAL)
         if dot(middle, normal) > abs(dot(half, normal)):
             continue

@@ -47,6 +47,9 @@ class Trainer:
         """`keep` stores the network as a past self under a number, and `recall` brings one back."""
         self.settings, self.game, self.network, self.keep, self.recall = settings, game, network, keep, recall
         self.progress = Progress()
+        # Once glibc has freed a block this large, it keeps smaller ones for reuse. That spares an update page faults
+        # worth a sixth of its time.
+        torch.empty(30 * 2**20, dtype=torch.uint8)
         with torch.random.fork_rng(devices=()):
             torch.manual_seed(settings.seed)
             self.learner = Learner(network, settings.ppo)
