@@ -55,17 +55,18 @@ def _render_loop(
 def _develop(target: Target, backdrop: Backdrop, frame: Array) -> None:
     """Without supersampling a row is one plain loop, which the compiler turns into vector code."""
     rows, columns, channels = frame.shape
+    halves = target.canvas.view(np.uint32)  # only the low half of a word is needed, and eight of those fill a vector
     for row in range(rows):
-        words, pixels = target.canvas[row * columns :], frame[row].flat
+        words, pixels = halves[2 * row * columns :], frame[row].flat
         if rows < target.height:
             for column in range(columns):
                 write_pixel(target, backdrop, frame, column, row)
         elif channels == 1:
             for column in range(columns):
-                pixels[column] = grey_at(words[u64(column)], backdrop, column, row)
+                pixels[column] = grey_at(words[u64(2 * column)], backdrop, column, row)
         else:
             for column in range(columns):
-                red, green, blue = rounded(colour_of(words[u64(column)], backdrop, column, row))
+                red, green, blue = rounded(colour_of(words[u64(2 * column)], backdrop, column, row))
                 pixels[3 * column], pixels[3 * column + 1], pixels[3 * column + 2] = red, green, blue
 
 

@@ -19,7 +19,8 @@ OPAQUE_FROM = 0x80000000  # texels are RGBA words
 FULL_LIGHT, HURT_BIT = 127, 128
 NEARNESS = f32(2**22)  # of a point one block ahead
 NEAREST = f32(2**30)
-LONG_SPAN, EVEN_DEPTH = 6, f32(0.06)  # pixels; and the most that 1 / depth may change along one, as a share
+LONG_SPAN = 5  # pixels
+EVEN_DEPTH = f32(2)  # ignoring perspective along such a span moves no texel by more than half a pixel
 FIXED = 2**16
 FAR = f32(1e30)
 SEAM = f32(0.01)  # texels by which quads overlap, so that rounding opens no cracks
@@ -240,7 +241,7 @@ def _mip_level(area: float) -> int:
 def _fill_span(target: Target, paint: Paint, span: Span, level: int) -> None:
     """Where depth hardly changes along a long span, as on floors and upright walls, whole numbers step across it."""
     index, at = span.index, span.at
-    if span.count >= LONG_SPAN and abs(span.step.z) * f32(span.count) < EVEN_DEPTH * at.z:
+    if span.count >= LONG_SPAN and abs(span.step.z) * f32(span.count * span.count) < EVEN_DEPTH * at.z:
         last, share = add(at, scale(span.step, f32(span.count - 1))), f32(FIXED) / f32(span.count - 1)
         (u0, v0), (u1, v1) = _texel_at(paint, at), _texel_at(paint, last)
         u, v, u_step, v_step = (

@@ -1,5 +1,7 @@
 """Drawing what is not a player: blocks, emblems and clouds."""
 
+import numpy as np
+
 from knockback.engine.chance import fraction, mix
 from knockback.engine.geometry import Vec, add, dot, load, scale, sub
 from knockback.engine.link import TICKS_PER_SECOND
@@ -13,7 +15,9 @@ from knockback.render.raster import Paint, Quad, Target, draw_quad, light_of, of
 from knockback.render.scene import Look, Scene
 from knockback.render.sides import DOWN, NORMAL, RIGHT, brightness, side_vector
 
+SIDE_LIGHTS = np.array([light_of(brightness(side_vector(side, NORMAL)), False) for side in range(6)])
 WHITE = icon("white")
+TOPS = 3  # the side that is drawn first, as it hides the most
 EMBLEM_TICKS, EMBLEM_CHANCE = 80 * TICKS_PER_SECOND, 0.4
 CLOUDS, CLOUD_HEIGHT, CLOUD_FIELD, CLOUD_CELL = 24, 70.0, 720.0, 12.0  # a count, then blocks
 
@@ -60,13 +64,14 @@ def _draw_mesh(target: Target, axes: Axes, mesh: Mesh, faces: Array, eye: Vec) -
     half = scale(sub(load(mesh.high), load(mesh.low)), f32(0.5))
     if off_screen(target, through(axes, middle), scale(axes.x, half.x), scale(axes.y, half.y), scale(axes.z, half.z)):
         return
-    for side in (3, 0, 1, 4, 5, 2):  # tops first, as they hide the most
+    for turn in range(6):
+        side = (turn + TOPS) % 6
         normal = side_vector(side, NORMAL)
-        if dot(middle, normal) > abs(dot(half, normal)):
+        if (mesh.starts[side] == mesh.starts[side + 1]) | (dot(middle, normal) > abs(dot(half, normal))):
             continue
         right = scale(through(axes, side_vector(side, RIGHT)), f32(1 / 16))
         down = scale(through(axes, side_vector(side, DOWN)), f32(1 / 16))
-        light = light_of(brightness(normal), False)
+        light = SIDE_LIGHTS[side]
         index = mesh.starts[side] + target.first_quad
         while index < mesh.starts[side + 1]:
             face = faces[u64(index)]
