@@ -124,20 +124,17 @@ def draw_quad(target: Target, quad: Quad) -> None:
         r, s = _on_screen(sub(centre, add(a, b))), _on_screen(sub(centre, sub(a, b)))
         top, bottom = _pixels(min(p.y, q.y, r.y, s.y), max(p.y, q.y, r.y, s.y), target.height)
         left, right = _pixels(min(p.x, q.x, r.x, s.x), max(p.x, q.x, r.x, s.x), target.width)
-        if (top >= bottom) | (left >= right) or _is_covered(
-            target, top, bottom, left, right, _nearness(f32(1.001) / nearest)
-        ):
+        empty, nearness = (top >= bottom) | (left >= right), _nearness(f32(1.001) / nearest)
+        if empty or _is_covered(target, top, bottom, left, right, nearness):
             return
     # A span costs more than a pixel, so a tall quad is drawn in columns: as a wide one, with x and y swapped.
     tall = bottom - top > right - left
     quad = Quad(_swapped(centre, tall), _swapped(quad.right, tall), _swapped(quad.down, tall), paint)
-    _fill(
-        target,
-        quad,
-        Sweep(left, right, target.height, 1, target.width)
-        if tall
-        else Sweep(top, bottom, target.width, target.width, 1),
+    rows, columns = (
+        Sweep(top, bottom, target.width, target.width, 1),
+        Sweep(left, right, target.height, 1, target.width),
     )
+    _fill(target, quad, columns if tall else rows)
 
 
 @compiled
