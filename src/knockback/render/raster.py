@@ -73,9 +73,9 @@ class Sweep(NamedTuple):
 
 
 class Span(NamedTuple):
-    index: int  # of its first pixel
+    start: int  # in the canvas
     stride: int
-    count: int
+    pixels: int
     at: Vec  # there: the two texture coordinates over depth, and 1 / depth
     step: Vec
 
@@ -237,9 +237,9 @@ def _mip_level(area: float) -> int:
 @compiled
 def _fill_span(target: Target, paint: Paint, span: Span, level: int) -> None:
     """Where depth hardly changes along a long span, as on floors and upright walls, whole numbers step across it."""
-    index, at = span.index, span.at
-    if span.count >= LONG_SPAN and abs(span.step.z) * f32(span.count * span.count) < EVEN_DEPTH * at.z:
-        last, share = add(at, scale(span.step, f32(span.count - 1))), f32(FIXED) / f32(span.count - 1)
+    index, at = span.start, span.at
+    if span.pixels >= LONG_SPAN and abs(span.step.z) * f32(span.pixels * span.pixels) < EVEN_DEPTH * at.z:
+        last, share = add(at, scale(span.step, f32(span.pixels - 1))), f32(FIXED) / f32(span.pixels - 1)
         (u0, v0), (u1, v1) = _texel_at(paint, at), _texel_at(paint, last)
         u, v, u_step, v_step = (
             int(u0 * f32(FIXED)),
@@ -249,12 +249,12 @@ def _fill_span(target: Target, paint: Paint, span: Span, level: int) -> None:
         )
         nearness = _nearness(at.z)
         closer = int((min(last.z * NEARNESS, NEAREST) - min(at.z * NEARNESS, NEAREST)) * share) * (2**32 // FIXED)
-        for _ in range(span.count):
+        for _ in range(span.pixels):
             if nearness > target.canvas[u64(index)]:
                 _plot(target, paint, index, nearness >> 32 << 32, u >> 16, v >> 16, level)
             index, nearness, u, v = index + span.stride, nearness + closer, u + u_step, v + v_step
     else:
-        for _ in range(span.count):
+        for _ in range(span.pixels):
             if _nearness(at.z) > target.canvas[u64(index)]:
                 column, row = _texel_at(paint, at)
                 _plot(target, paint, index, _nearness(at.z), int(column), int(row), level)
