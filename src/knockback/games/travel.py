@@ -3,12 +3,12 @@
 import math
 
 from knockback.engine.action import ATTACK, NO_CLICK, USE, Action
-from knockback.engine.aiming import BLOCK_REACH, BlockHit, trace_blocks
+from knockback.engine.aiming import BLOCK_REACH, BlockHit, aimed_at
 from knockback.engine.angles import direction_of, heading, in_frame, wrapped, yaw_towards
 from knockback.engine.body import EYE_HEIGHT, eyes_of, position_of, velocity_of
 from knockback.engine.building import centre_of, load_cell
 from knockback.engine.gear import kind_in
-from knockback.engine.geometry import Vec, add, dot, flat_length, scale, sub
+from knockback.engine.geometry import Vec, add, dot, flat_length, load, scale, sub
 from knockback.engine.items import BLOCKS
 from knockback.engine.view import View
 from knockback.engine.world import Cell, World, is_solid
@@ -160,7 +160,7 @@ def _pushed(point: Vec, ahead: Vec, forward: int, left: int) -> Vec:
 def block_in_sight(view: View, world: World, pitch_change: float) -> BlockHit:
     """The block that a click would meet now. The game outlines it for the player."""
     direction = direction_of(view.body.yaw, min(view.body.pitch + pitch_change, 90.0))
-    return trace_blocks(world, eyes_of(view.body), direction, BLOCK_REACH)
+    return aimed_at(world, eyes_of(view.body), direction, load(view.other.position)).block
 
 
 @compiled
@@ -168,7 +168,7 @@ def _dig(view: View, world: World, mind: Mind, cell: Cell, tool: int) -> Action:
     yaw, pitch = aim_at(view, mind, centre_of(cell), CAREFULLY)
     way, hit = sub(centre_of(cell), position_of(view.body)), block_in_sight(view, world, pitch)
     forward, left = safe_keys(view, world, view.body.yaw + yaw, scale(way, 1.0 * (flat_length(way) > 1.2)), False)
-    on_it = hit.distance <= BLOCK_REACH and hit.cell == cell
+    on_it = hit.distance <= BLOCK_REACH and hit.cell == cell and view.miss_cooldown == 0
     digs = on_it and (view.gear.last_click == ATTACK or may_click(mind, True))
     return Action(forward, left, ATTACK if digs else NO_CLICK, 0, 0, yaw, pitch, tool)
 
