@@ -14,6 +14,12 @@ COMMANDS = {
     "watch": "Film games between two agents",
     "rank": "Rate several agents in a round robin",
     "map": "Import an arena from a world or schematic, list maps, or draw one",
+    "marlo": "Train, score or film the agent for the three cooperative MARLÖ tasks",
+    "play": "Play a duel against an agent in the browser",
+    "serve": "Host duels against an agent for Minecraft 1.8 clients",
+    "join": "Have an agent join your own Minecraft 1.8 server",
+    "results": "Report on live games, or film a recorded one",
+    "remote": "Serve environments over gRPC",
     "verify": "Replay recorded movement and print the worst error",
     "bench": "Measure speed on this machine, beside the peers that are installed",
 }
