@@ -41,9 +41,11 @@ class Conditions(Record):
     most_ping: Annotated[list[f32], 2]
     alternate_pings: bool  # in odd games the seats swap pings
     blinkered: bool
+    client_only: bool  # the server is elsewhere: the caller takes the reports from the rings and puts the updates in
     jitter: f32
     cut_ticks: i32
-    maps_open: i32  # games start on the first so many maps
+    first_map: i32
+    maps_open: i32  # games start on one of so many maps, counted from `first_map`
     scatter: f32  # the share of games that start from the game's random spawns
     spread: f32  # how far out those may lie, from 0 for the centre to 1 for the usual spawns
     barriers: f32  # how much of the map is open, where a game has barriers

@@ -29,6 +29,7 @@ class Policy(Protocol):
 
 Player = str | list[Style] | Policy  # a bot by its name, bots of some styles in turn, or a policy
 STANDARD_PICTURE = {"size": 84, "colour": False, "supersampling": 1}
+_ALL = slice(None)
 
 
 class Seating:
@@ -50,13 +51,17 @@ class Seating:
             with self._blame:
                 reseed(int(np.random.SeedSequence([seed, index]).generate_state(1)[0]))
 
-    def act(self) -> None:
-        picture = STANDARD_PICTURE | getattr(self.policy, "picture", {})
-        observations = self.simulation.observe(self.policy.obs, self.rows, picture)
+    def act(self, playing: Array | slice = _ALL) -> None:
+        """With a mask, the other rows are shown blanks, and what the policy makes of those is thrown away."""
+        picture, rows = STANDARD_PICTURE | getattr(self.policy, "picture", {}), self.rows[playing]
+        observations = self.simulation.observe(self.policy.obs, rows, picture)
+        if len(rows) < len(self.rows):
+            observations, seen = np.zeros((len(self.rows), *observations.shape[1:]), observations.dtype), observations
+            observations[playing] = seen
         with self._blame:
             actions = self.policy.act(observations, self.first)
         self._controls.write(actions, self._actions)
-        self.simulation.actions[:, self.rows] = self._actions
+        self.simulation.actions[:, rows] = self._actions[:, playing]
         self.first = np.zeros(len(self.rows), bool)
 
 

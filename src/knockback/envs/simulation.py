@@ -44,8 +44,19 @@ class Tick(NamedTuple):
 class Simulation:
     """The layer beneath `Batch`, the trainer and evaluation. Call `reseed`, then `restart`, before the first tick."""
 
-    def __init__(self, game: Game, num_games: int, options: Options, observed_seats: int = 2) -> None:
-        """`states` is kept up to date for the first `observed_seats` of each game."""
+    def __init__(
+        self,
+        game: Game,
+        num_games: int,
+        options: Options,
+        observed_seats: int = 2,
+        editable: bool = False,
+        least_ring: int = 1,
+    ) -> None:
+        """`states` is kept up to date for the first `observed_seats` of each game.
+
+        The last two are for live play: room for the caller's own edits, and a power of two of packets in flight.
+        """
         self.game, self.options = game, options
         self.num_games = count = require_whole("The number of games", num_games, 1, MAX_GAMES)
         self.arenas = options.arenas(game)
@@ -59,20 +70,18 @@ class Simulation:
 
         kit = options.kit_for(game)
         gear: dict[str, Any] = {} if kit else {"gear": None}
-        editable = game.edits_blocks or (kit is not None and kit.block != "none")
+        editable = editable or game.edits_blocks or (kit is not None and kit.block != "none")
         atlas = build_atlas(self.arenas, count, editable, kit and Search, chart=game.chart, gear=kit and Loadout)
         if game.chart:
             atlas.sites["chart"] = [_chart(game, arena) for arena in self.arenas]
         if kit:
             pack_kit(kit, self.controls.choices["slot"].options, atlas.sites["gear"])
         duel = dtype_of(Duel, board=game.board, **gear)
+        ring = max(ring_length(max(options.pings) + options.ping_spread, options.jitter), least_ring)
         self._unseen = [i for i, name in enumerate(game.state_fields) if name.startswith(("other_", "aim_"))]
         self.tables = Tables(
             duels=np.zeros(count, duel),
-            rings=np.zeros(
-                (count, 2, ring_length(max(options.pings) + options.ping_spread, options.jitter)),
-                dtype_of(Slot, **gear),
-            ),
+            rings=np.zeros((count, 2, ring), dtype_of(Slot, **gear)),
             minds=np.zeros((count, 2), dtype_of(Mind, **gear)),
             drivers=np.full((count, 2), OUTSIDE, np.int8),
             actions=np.zeros((len(Action._fields), count, 2), np.float32),
@@ -119,6 +128,15 @@ class Simulation:
         with self._blame:
             self._kernels.restart(self.tables, self.state_records, games)
         self._hide_unseen()
+
+    def restart_on(self, game: int, arena: int) -> None:
+        """Start a new game in one place, on one of `arenas`."""
+        usual = self.conditions.first_map, self.conditions.maps_open
+        self.conditions.first_map, self.conditions.maps_open = self._checked(np.array([arena]), len(self.arenas))[0], 1
+        try:
+            self.restart(np.array([game]))
+        finally:
+            self.conditions.first_map, self.conditions.maps_open = usual
 
     def compile(self) -> None:
         """Compile now what would otherwise hold up the first tick."""

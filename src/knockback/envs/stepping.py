@@ -83,7 +83,7 @@ def stepping(game: Game) -> Stepping:
         key = mix(mix(conditions.seed, index), episode)
         tables.duels[index] = tables.blank[0]
         duel.episode, duel.edits, duel.chance.counter = episode, tables.atlas.edits[index], key
-        duel.map = below(duel.chance, conditions.maps_open)
+        duel.map = conditions.first_map + below(duel.chance, conditions.maps_open)
         world = world_of(tables, index)
         restore_blocks(world)
         take_seats(duel, world, conditions, index & u64(1) != 0)
@@ -121,7 +121,9 @@ def stepping(game: Game) -> Stepping:
     @compiled
     def serve(tables: Tables, results: Results, index: int) -> None:
         duel, conditions, world = tables.duels[index], tables.conditions[0], world_of(tables, index)
-        if duel.outcome == Outcome.PLAYING:
+        if conditions.client_only:
+            duel.tick += duel.outcome == Outcome.PLAYING
+        elif duel.outcome == Outcome.PLAYING:
             run_server(duel, world, tables.rings[index], conditions)
             judge(duel, world, conditions)
             broadcast(duel, tables.rings[index])
