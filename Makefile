@@ -1,14 +1,20 @@
 PYTHON ?= python3
 BIN := .venv/bin
-INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable
+PEERS := tests/peers
+INSTALL := $(BIN)/pip install --quiet --no-compile --disable-pip-version-check --constraint constraints.txt --editable
 
-.PHONY: demo test lint
+.PHONY: demo test lint pytest tools
 
 demo: .venv/.installed
 	$(BIN)/knockback demo
 
-test: lint
-	$(BIN)/pytest --numprocesses 2 --dist loadgroup
+test:
+	@$(MAKE) --no-print-directory --jobs 2 lint pytest
+
+pytest: tools
+	$(BIN)/pytest --numprocesses 2 --dist loadgroup --no-loadscope-reorder
+
+tools: .venv/.installed-dev $(PEERS)/node_modules/.package-lock.json
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check .
@@ -26,3 +32,6 @@ $(BIN)/pip:
 .venv/.installed-dev: pyproject.toml constraints.txt | $(BIN)/pip
 	$(INSTALL) '.[dev]'
 	touch $@ .venv/.installed
+
+$(PEERS)/node_modules/.package-lock.json: $(PEERS)/package-lock.json
+	npm ci --prefix $(PEERS) --ignore-scripts --omit=optional --no-audit --no-fund --loglevel=error

@@ -13,10 +13,22 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
+def has_kit(item):
+    return any(game in item.nodeid.lower() for game in ("classic", "bridge", "spleef"))
+
+
+def turn_of(item):
+    """The conformance suite fills the cache of kernels: one process for games with a kit, and the other for Sumo.
+
+    The longest tests come next, and those that would compile a kit's kernels a second time come last.
+    """
+    return {"test_conformance": 0, "test_other_builds": 1}.get(item.path.stem, 2 + has_kit(item))
+
+
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """Compiling is most of the suite's time, so tests that need the same kernels share a process."""
+    """A process that is free takes the next group, which is a file's tests with a kit, or those without."""
+    items.sort(key=turn_of)
     for item in items:
         if not item.get_closest_marker("xdist_group"):
-            games = [game for game in ("classic", "bridge", "spleef") if game in item.nodeid.lower()]
-            item.add_marker(pytest.mark.xdist_group("kits" if games else "plain"))
+            item.add_marker(pytest.mark.xdist_group(item.path.stem + "-kit" * has_kit(item)))

@@ -9,6 +9,7 @@ import numpy as np
 from numba import cuda
 
 from knockback.envs import cuda as drivers
+from knockback.envs.cuda_linking import compiling
 from knockback.envs.options import Options
 from knockback.envs.simulation import Simulation
 from knockback.envs.stepping import stepping
@@ -31,7 +32,8 @@ launches["render"] = drivers.render, sights, scene, seats, frames, canvases, 8, 
 launches["remesh"] = drivers.remesh, sights, seats, scene.shop, np.zeros(1, bool)
 
 for name, (kernel, *arguments) in launches.items():
-    ptx, _ = cuda.compile_ptx(kernel, tuple(map(numba.typeof, arguments)), cc=CAPABILITY)
+    with compiling():
+        ptx, _ = cuda.compile_ptx(kernel, tuple(map(numba.typeof, arguments)), cc=CAPABILITY)
     assert ".entry" in ptx
     assert name != "render" or re.search(r"(atom|red)\.\S*max", ptx), "the depth test must be atomic"
     print(name)

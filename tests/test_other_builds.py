@@ -24,12 +24,12 @@ def output_of(script, *arguments, **variables):
     return result.stdout
 
 
-@pytest.mark.xdist_group("plain")
+@pytest.mark.xdist_group("ptx")
 def test_every_kernel_compiles_to_ptx():
     ticks = [f"{game} {kernel}" for game in BUILT_IN for kernel in ("restart", "tick")]
     assert output_of("ptx_check.py").splitlines() == [*ticks, "render", "remesh"]
 
 
-@pytest.mark.xdist_group("kits")
+@pytest.mark.xdist_group("bounds")
 def test_wild_play_under_bounds_checks(tmp_path):
     output_of("bounds_check.py", NUMBA_BOUNDSCHECK="1", NUMBA_CACHE_DIR=str(tmp_path))

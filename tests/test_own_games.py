@@ -1,14 +1,20 @@
 """A user's game is one file: edits take effect, and mistakes point at its lines."""
 
+import gc
 import importlib
 import sys
 
+import numba
 import pytest
+from numba.core.types.functions import BaseFunction
 
 import knockback
 from knockback import UserError
+from knockback.engine.geometry import Vec, length
 from knockback.envs import cpu
 from knockback.games.registry import find_game
+from knockback.jit import compiled, compiled_apart
+from knockback.linking import Entry
 from knockback.sources import digest_of
 
 SOURCE = """\
@@ -110,3 +116,24 @@ def test_the_cache_follows_every_kind_of_import(tmp_path, line):
     before = digest_of([pack / "game.py"])
     (pack / "values.py").write_text("X = 2")
     assert digest_of([pack / "game.py"]) != before
+
+
+def test_plain_numba_can_call_our_helpers_and_is_left_as_it_was():
+    @compiled_apart
+    def slant(unused, x):
+        return length(Vec(x, 0.0, 4.0))
+
+    @compiled
+    def doubled(x):
+        def twice(value):
+            return 2 * value
+
+        return twice(slant(0.0, x))
+
+    def entry(x):
+        return doubled(x)
+
+    assert numba.njit(entry, pipeline_class=Entry)(3.0) == 10.0
+    assert gc.isenabled()
+    assert BaseFunction.get_call_type.__module__.startswith("numba")
+    assert numba.njit(lambda x: doubled(x))(3.0) == 10.0

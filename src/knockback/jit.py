@@ -15,7 +15,7 @@ import numba
 import numpy as np
 from numba.extending import overload, register_jitable
 
-from knockback.linking import LinkOnly
+from knockback.linking import Entry, Helper
 from knockback.sources import digest_of
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -33,7 +33,7 @@ else:
 # Without Numba's runtime, passing an array costs no atomic reference count, and allocation is a compile error.
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 _LOOSE = {"arcp", "contract", "nsz", "reassoc"}
-_HELPER = {**_OPTIONS, "pipeline_class": LinkOnly}
+_HELPER = {**_OPTIONS, "pipeline_class": Helper}
 
 
 _registered: WeakSet[Callable[..., Any]] = WeakSet()
@@ -93,7 +93,8 @@ def kernel(function: Function, sources: Iterable[Path] = (), variant: str = "", 
     """
     digest = hashlib.sha256(variant.encode() + digest_of([Path(function.__code__.co_filename), *sources]))
     function.__qualname__ = f"{function.__name__}_{digest.hexdigest()[:16]}"
-    return cast(Function, numba.njit(nogil=True, cache=True, fastmath=fast_math, **_OPTIONS)(function))
+    compiler = numba.njit(nogil=True, cache=True, fastmath=fast_math, pipeline_class=Entry, **_OPTIONS)
+    return cast(Function, compiler(function))
 
 
 class Record:
