@@ -72,7 +72,7 @@ class MatchArguments:
 def named_game(command: str, words: Sequence[str]) -> str:
     """The first word that belongs to no flag. The game decides which other flags there are, so it is read first."""
     for before, word in pairwise(["", *words]):
-        if word[:1] != "-" and (before[:2] != "--" or "=" in before or before in SWITCHES):
+        if word[:1] != "-" and (before[:2] != "--" or "=" in before or before in SWITCHES or before[:5] == "--no-"):
             return word
     if {"-h", "--help"} & set(words):
         return "sumo"

@@ -3,7 +3,7 @@
 The names are part of the file format. When the engine's records change, only the paths here follow them.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import reduce
 from typing import NamedTuple
 
@@ -85,23 +85,24 @@ ITEM_FIELDS = ("items", "other_item")  # their values count along the list of it
 
 def sightings_of(views: Array) -> dict[str, Array]:
     """The named values of a run of views."""
-    return {name: np.ascontiguousarray(values) for name, _, values in _windows(views)}
+    return {name: np.ascontiguousarray(values) for name, values in windows(views).items()}
 
 
 def views_of(sightings: Mapping[str, Array], item_names: Sequence[str], kind: np.dtype) -> Array:
     """Views that can be drawn, whatever the values. An item that this version does not know leaves its slot empty."""
     views = np.zeros(len(sightings["tick"]), kind)
     items = np.array([ITEM_NAMES.index(name) if name in ITEM_NAMES else 0 for name in item_names] or [0])
-    for name, place, window in _windows(views):
+    for name, window in windows(views).items():
+        _, low, high = (PLACES | ARMED_PLACES)[name]
         values = np.nan_to_num(sightings[name].astype(np.float64)) if name in sightings else np.zeros(window.shape)
         if name in ITEM_FIELDS:
             values = items.take(values.clip(0, len(items)).astype(int), mode="clip")
         shared = tuple(map(slice, np.minimum(values.shape, window.shape)))  # the engine's lists may change in length
-        window[shared] = values[shared].clip(place.low, place.high)
+        window[shared] = values[shared].clip(low, high)
     return views
 
 
-def _windows(views: Array) -> Iterator[tuple[str, Place, Array]]:
-    armed = "gear" in (views.dtype.names or ())
-    for name, place in (PLACES | ARMED_PLACES if armed else PLACES).items():
-        yield name, place, reduce(lambda array, field: array[field], place.path.split("."), views)
+def windows(views: Array) -> dict[str, Array]:
+    """Each value by its name, as a window through which it can also be written."""
+    places = PLACES | ARMED_PLACES if "gear" in (views.dtype.names or ()) else PLACES
+    return {name: reduce(lambda array, key: array[key], p.path.split("."), views) for name, p in places.items()}
