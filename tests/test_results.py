@@ -1,3 +1,4 @@
+import json
 import sqlite3
 import subprocess
 import sys
@@ -6,12 +7,14 @@ from itertools import pairwise
 
 import pytest
 
+from knockback.cli.main import main
 from knockback.envs.options import Options
 from knockback.errors import UserError
 from knockback.evaluation.matches import play_match
 from knockback.games.registry import find_game
 from knockback.live.levels import Ladder
 from knockback.live.records.archive import Archive
+from knockback.live.records.lifetimes import read_lifetimes
 from knockback.live.records.results import Result, read_results
 
 
@@ -93,3 +96,63 @@ def test_each_half_rung_beats_the_one_below():
     styles = [Ladder(sumo)._at(half / 2).player for half in range(7)]
     for below, above in pairwise(styles):
         assert play_match(sumo, [above], [below], 200, Options(threads=1), 0).points > 0.55
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        b"player,wins,losses\nAlex,1500,500\nZo\xc3\xab,1,3\nnew,0,0\n",
+        b'\xef\xbb\xbfName, Wins ,Losses,Notes\r\nALEX ,"1,500",500,"a, b"\r\n,,,\r\nZo\xc3\xab,1.0,3\r\n\r\n',
+        b"sep=;\r\nPlayer;Win rate\r\nAlex;0,75\r\nZo\xeb;25,0 %\r\nnew;\r\n",
+        b"username;win rate (%)\rAlex;75\rZo\xeb;25\r",
+        "game\tplayer\twins\tgames\r\nSumo\tAlex\t1\u00a0500\t2.000\r\nbridge\tAlex\t1\t9\r\n\tZo\u00eb\t1\t4".encode(
+            "utf-16"
+        ),
+    ],
+)
+def test_players_records_are_read_however_a_spreadsheet_saved_them(tmp_path, data):
+    (tmp_path / "players.csv").write_bytes(data)
+    lifetimes = read_lifetimes(tmp_path / "players.csv")
+    assert [lifetimes.win_rate("sumo", name) for name in ("alex", "Zo\u00eb", "new")] == [0.75, 0.25, None]
+
+
+@pytest.mark.parametrize(
+    ("data", "complaint"),
+    [
+        (b"", "needs the columns"),
+        (b"Alex,3,1\n", "needs the columns"),
+        (b"PK\x03\x04", "workbook"),
+        (b"player,wins,losses\nAlex,3,1\nSam,-2,1\n", "line 3: wins is '-2'"),
+        (b"player,wins,losses\nAlex,1,500,20\n", "line 2: it has more cells"),
+        (b"player,wins,games\nAlex,3,2\n", "3 wins in 2 games"),
+        (b"player,win_rate\nAlex,nan\n", "like 0.62 or 62%"),
+        (b"player,win_rate\nAlex,0.5\nalex,0.6\n", "listed twice"),
+    ],
+)
+def test_wrong_records_are_refused_with_the_cause(tmp_path, data, complaint):
+    (tmp_path / "players.csv").write_bytes(data)
+    with pytest.raises(UserError, match=complaint):
+        read_lifetimes(tmp_path / "players.csv")
+
+
+def test_the_report_counts_opponents_and_bands_and_keeps_names_as_text(tmp_path, capsys):
+    games = [result()] * 5 + [result("player", "ALEX"), result("nobody", "<script>"), result("player", "Sam")]
+    with Archive(tmp_path / "r.sqlite") as archive:
+        for each in [*games, result(player="Kim", forfeit=True), result(agent="$x^$", game="classic")]:
+            archive.add(each)
+    (tmp_path / "players.csv").write_text("player,wins,losses\nalex,3,7\nsam,9,0\nkim,35,65\nabsent,1,1\n")
+    words = ["results", str(tmp_path / "r.sqlite"), "--players", str(tmp_path / "players.csv"), "--json"]
+    assert main(words) == 0
+    classic, sumo = json.loads(capsys.readouterr().out)["standings"]
+    assert (classic["games"], sumo["games"], sumo["wins"], sumo["draws"], sumo["opponents"]) == (1, 9, 6, 1, 4)
+    assert sumo["win_rate_95"] == pytest.approx((0.3542, 0.8794), abs=1e-4)
+    assert (sumo["win_rate_without_forfeits"], sumo["opponents_with_better_records"]) == (5 / 8, 1)
+    assert [(band["from"], band["opponents"], band["win_rate"]) for band in sumo["bands"]] == [
+        (0.3, 2, 6 / 7),
+        (0.9, 1, 0.0),
+    ]
+    page = (tmp_path / "results.html").read_text()
+    assert page.count("<img") == 4
+    assert "&lt;script&gt;" in page
+    assert "<script>" not in page
+    assert main([*words, "--game", "bridge"]) == main([*words, "--out", str(tmp_path / "results.html")]) == 2

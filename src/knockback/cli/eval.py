@@ -2,11 +2,13 @@ import json
 import sys
 from contextlib import redirect_stdout
 from dataclasses import dataclass
+from pathlib import Path
 
 from knockback.cli.display import print_table
 from knockback.cli.parsing import AgentName, MatchArguments, parse_match
-from knockback.evaluation.matches import play_match
+from knockback.evaluation.matches import play_match, score_of
 from knockback.evaluation.players import find_player
+from knockback.evaluation.recordings.matches import RecordedMatch
 from knockback.evaluation.report import Table, score_table
 
 
@@ -20,6 +22,8 @@ class Arguments(MatchArguments):
     """Its opponent, named in the same way."""
     games: int = 1000
     """How many to play."""
+    record: Path | None = None
+    """A folder in which to keep a recording of each game."""
     json: bool = False
     """Print one JSON object."""
 
@@ -28,7 +32,12 @@ def run(words: list[str]) -> None:
     arguments, game = parse_match(Arguments, "eval", words)
     with redirect_stdout(sys.stderr):  # a user's policy may print
         players = find_player(arguments.agent, game), find_player(arguments.vs, game)
-        score = play_match(game, *players, arguments.games, arguments.options(), arguments.seed)
+        games, options, seed = arguments.games, arguments.options(), arguments.seed
+        if arguments.record:
+            names = arguments.agent, arguments.vs
+            score = score_of(RecordedMatch(game, players, games, options, seed, names, arguments.record))
+        else:
+            score = play_match(game, players[0], players[1], games, options, seed)
     if arguments.json:
         print(
             json.dumps(

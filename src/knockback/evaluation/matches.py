@@ -56,6 +56,10 @@ class Score:
         }
 
 
+def tables_for(games: int) -> int:
+    return min(games, max(LEAST_TABLES, min(games // GAMES_A_TABLE // 2 * 2, MOST_TABLES)))
+
+
 class Match:
     """Two players at many tables. Each table plays a fixed number of games, so short games are not favoured.
 
@@ -72,7 +76,7 @@ class Match:
         tables: int | None = None,
     ) -> None:
         require_whole("The number of games", games, 1, MAX_GAMES)
-        tables = tables or min(games, max(LEAST_TABLES, min(games // GAMES_A_TABLE // 2 * 2, MOST_TABLES)))
+        tables = tables or tables_for(games)
         self.simulation = simulation = Simulation(game, tables, options)
         simulation.conditions.alternate_pings = True
         self.left = (games - np.arange(tables) + tables - 1) // tables  # games still to end at each table
@@ -96,13 +100,21 @@ class Match:
             yield tick, ended
             self.left[ended] -= 1
             again = ended[self.left[ended] > 0]
-            self.simulation.restart(again)
-            for seating in self._seatings:
-                seating.first[again] = True
+            self._restart(again)
+
+    def _restart(self, tables: Array) -> None:
+        self.simulation.restart(tables)
+        for seating in self._seatings:
+            seating.first[tables] = True
 
 
 def play_match(game: Game, first: Player, second: Player, games: int, options: Options, seed: int) -> Score:
-    match = Match(game, (first, second), games, options, seed)
+    return score_of(Match(game, (first, second), games, options, seed))
+
+
+def score_of(match: Match) -> Score:
+    """Play a match out."""
+    game, games = match.simulation.game, int(match.left.sum())
     totals, ticks, wins, losses = np.zeros(len(game.term_names)), 0, 0, 0
     for tick, ended in match.ticks():
         totals += tick.terms.view(np.float32).reshape(-1, len(totals))[match.rows].sum(0)

@@ -1,10 +1,10 @@
-"""HTML reports of tables and curves, each one file."""
+"""HTML reports of tables and charts, each one file."""
 
 import base64
 import io
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import jinja2
 
@@ -22,6 +22,17 @@ class Chart(NamedTuple):
     title: str
     curves: Mapping[str, tuple[Sequence[float], Sequence[float]]]  # steps and values
     percent: bool = False
+
+
+class Bands(NamedTuple):
+    """A bar for each of some equal bands from 0% to 100%."""
+
+    title: str
+    across: str  # what the bands are of
+    up: str
+    heights: Sequence[float]
+    labels: Sequence[str]  # above the bars
+    intervals: Sequence[tuple[float, float]] = ()  # with these, heights are shares
 
 
 def score_table(title: str, scores: Mapping[str, Score]) -> Table:
@@ -44,9 +55,10 @@ def write_report(
     title: str,
     summary: str,
     tables: Sequence[Table] = (),
-    charts: Sequence[Chart] = (),
+    charts: Sequence[Chart | Bands] = (),
     appendices: Sequence[Table] = (),
     video: str | None = None,
+    charts_title: str = "Curves",
 ) -> None:
     pages = jinja2.Environment(loader=jinja2.PackageLoader(__package__), autoescape=True, trim_blocks=True)
     pictures = [(chart.title, _drawn(chart)) for chart in charts]
@@ -55,31 +67,61 @@ def write_report(
         "summary": summary,
         "tables": tables,
         "charts": pictures,
+        "charts_title": charts_title,
         "appendices": appendices,
         "video": video,
     }
     write_whole(path, pages.get_template("report.html").render(parts).encode())
 
 
-def _drawn(chart: Chart) -> str:
+def _drawn(chart: Chart | Bands) -> str:
     from matplotlib.figure import Figure
-    from matplotlib.ticker import EngFormatter, PercentFormatter
 
     figure = Figure((4.2, 2.7))
     axes = figure.add_axes((0.15, 0.17, 0.82, 0.71))
-    for label, (steps, values) in chart.curves.items():
-        axes.plot(steps, values, label=label, linewidth=1.4, marker="o" if len(steps) < 30 else None, markersize=3)
-    axes.set_title(chart.title, loc="left", fontsize=11)
-    axes.set_xlabel("training steps", fontsize=8)
-    axes.set_xlim(left=0)
-    axes.xaxis.set_major_formatter(EngFormatter(sep=""))
+    axes.set_title(chart.title, loc="left", fontsize=11 if len(chart.title) < 40 else 8, parse_math=False)
     axes.tick_params(labelsize=8)
     axes.grid(alpha=0.25)
     axes.spines[["top", "right"]].set_visible(False)
+    if isinstance(chart, Bands):
+        _draw_bands(axes, chart)
+    else:
+        _draw_curves(axes, chart)
+    figure.savefig(picture := io.BytesIO(), format="svg")
+    return base64.b64encode(picture.getvalue()).decode()
+
+
+def _draw_curves(axes: Any, chart: Chart) -> None:
+    from matplotlib.ticker import EngFormatter, PercentFormatter
+
+    for label, (steps, values) in chart.curves.items():
+        axes.plot(steps, values, label=label, linewidth=1.4, marker="o" if len(steps) < 30 else None, markersize=3)
+    axes.set_xlabel("training steps", fontsize=8)
+    axes.set_xlim(left=0)
+    axes.xaxis.set_major_formatter(EngFormatter(sep=""))
     if chart.percent:
         axes.set_ylim(-0.02, 1.02)
         axes.yaxis.set_major_formatter(PercentFormatter(1))
     if len(chart.curves) > 1 or chart.percent:
         axes.legend(fontsize=8, frameon=False)
-    figure.savefig(picture := io.BytesIO(), format="svg")
-    return base64.b64encode(picture.getvalue()).decode()
+
+
+def _draw_bands(axes: Any, chart: Bands) -> None:
+    from matplotlib.ticker import MaxNLocator, PercentFormatter
+
+    width = 1 / len(chart.heights)
+    middles = [(band + 0.5) * width for band in range(len(chart.heights))]
+    axes.bar(middles, chart.heights, 0.9 * width, color="#6aa5d8", zorder=2)
+    tops = [high for _, high in chart.intervals] or chart.heights
+    for middle, top, label in zip(middles, tops, chart.labels, strict=True):
+        axes.annotate(label, (middle, top), (0, 2), textcoords="offset points", ha="center", fontsize=6)
+    axes.set_position((0.17, 0.17, 0.78, 0.71))
+    axes.set_xlabel(chart.across, fontsize=8)
+    axes.set_ylabel(chart.up, fontsize=8)
+    axes.set(xlim=(0, 1), ylim=(0, 1.1 * (1 if chart.intervals else max(tops))))
+    axes.xaxis.set_major_formatter(PercentFormatter(1))
+    if chart.intervals:
+        axes.vlines(middles, *zip(*chart.intervals, strict=True), color="#1d2330", linewidth=1, zorder=3)
+        axes.yaxis.set_major_formatter(PercentFormatter(1))
+    else:
+        axes.yaxis.set_major_locator(MaxNLocator(5, integer=True))

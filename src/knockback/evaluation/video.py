@@ -1,8 +1,10 @@
 """Games as video: both players' views side by side, in real time."""
 
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing
+from functools import cache
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -12,8 +14,9 @@ from PIL import Image, ImageDraw, ImageFont
 
 from knockback.engine.duel import Outcome
 from knockback.engine.link import TICKS_PER_SECOND
-from knockback.envs.options import Options, frame_shape
+from knockback.envs.options import Options
 from knockback.envs.seating import Player
+from knockback.envs.simulation import Simulation
 from knockback.errors import UserError
 from knockback.evaluation.matches import Match
 from knockback.games.game import Game
@@ -35,6 +38,7 @@ ENCODERS: dict[str, dict[str, Any]] = {
         "output_params": ["-vf", _PALETTE],
     },
 }
+_font = cache(ImageFont.load_default)
 
 
 def film(
@@ -48,38 +52,51 @@ def film(
     size: tuple[int, int] = (640, 480),
 ) -> list[str]:
     """Write the video, and return each game's result in words."""
-    if out.suffix.lower() not in ENCODERS:
-        raise UserError(f"Cannot write {out}: a video's name must end in {' or '.join(ENCODERS)}.")
-    height, width, _ = frame_shape(size, True, 1)
-    match, results = Match(game, players, games, options, seed, tables=1), list[str]()
-    with tempfile.TemporaryDirectory(dir=out.parent) as scratch:
-        partial = Path(scratch).resolve() / f"video{out.suffix.lower()}"
-        encoder = imageio_ffmpeg.write_frames(
-            partial, (2 * width, height), fps=TICKS_PER_SECOND, ffmpeg_log_level="error", **ENCODERS[partial.suffix]
-        )
-        with closing(encoder):
-            encoder.send(None)
-            for picture in _pictures(match, names, size, results):
-                encoder.send(picture.tobytes())
-        partial.replace(out)
+    results: list[str] = []
+
+    def pictures() -> Iterator[Image.Image]:
+        match = Match(game, players, games, options, seed, tables=1)
+        for tick, ended in match.ticks():
+            outcome = Outcome(tick.outcomes[0])
+            if len(ended):
+                results.append(UNDECIDED[outcome] if outcome in UNDECIDED else f"{names[outcome]} won")
+            yield from captioned(match.simulation, (0, 1), names, size, outcome)
+
+    write_video(out, pictures())
     return results
 
 
-def _pictures(match: Match, names: tuple[str, str], size: tuple[int, int], results: list[str]) -> Iterator[Image.Image]:
+def write_video(out: Path, pictures: Iterator[Image.Image]) -> None:
+    """One picture a tick, all of one size."""
+    if out.suffix.lower() not in ENCODERS:
+        raise UserError(f"Cannot write {out}: a video's name must end in {' or '.join(ENCODERS)}.")
+    first = next(pictures)
+    with tempfile.TemporaryDirectory(dir=out.parent) as scratch:
+        partial = Path(scratch).resolve() / f"video{out.suffix.lower()}"
+        encoder = imageio_ffmpeg.write_frames(
+            partial, first.size, fps=TICKS_PER_SECOND, ffmpeg_log_level="error", **ENCODERS[partial.suffix]
+        )
+        with closing(encoder):
+            encoder.send(None)
+            for picture in chain([first], pictures):
+                encoder.send(picture.tobytes())
+        partial.replace(out)
+
+
+def captioned(
+    simulation: Simulation, seats: Sequence[int], names: Sequence[str], size: tuple[int, int], outcome: Outcome
+) -> list[Image.Image]:
+    """Some seats of the first table side by side: one picture, or a second's worth if the game is over."""
     width, height = size
-    small, large = (ImageFont.load_default(max(height // share, 8)) for share in (20, 9))
+    picture = Image.fromarray(np.hstack(list(simulation.frames(np.array(seats), size=size, colour=True))))
+    pen, (small, large) = ImageDraw.Draw(picture), (_font(max(height // share, 8)) for share in (20, 9))
     outline: dict[str, Any] = {"stroke_width": max(height // 200, 1), "stroke_fill": "black"}
-    for tick, ended in match.ticks():
-        picture = Image.fromarray(np.hstack(list(match.simulation.frames(np.arange(2), size=size, colour=True))))
-        pen = ImageDraw.Draw(picture)
-        pen.line((width, 0, width, height), "black", 2)
-        for seat, name in enumerate(names):
-            pen.text((seat * width + height // 30, height // 40), name[-40:], font=small, **outline)
-        if len(ended):
-            outcome = tick.outcomes[0]
-            results.append(UNDECIDED[outcome] if outcome in UNDECIDED else f"{names[outcome]} won")
-            for seat in range(2):
-                word, colour = ("VICTORY", "gold") if outcome == seat else ("DEFEAT", "#ff6655")
-                word, colour = (UNDECIDED[outcome].upper(), "white") if outcome in UNDECIDED else (word, colour)
-                pen.text(((seat + 0.5) * width, height / 3), word, colour, large, "mm", **outline)
-        yield from [picture] * (RESULT_TICKS if len(ended) else 1)
+    for place, seat in enumerate(seats):
+        if place:
+            pen.line((place * width, 0, place * width, height), "black", 2)
+        pen.text((place * width + height // 30, height // 40), names[seat][-40:], font=small, **outline)
+        if outcome != Outcome.PLAYING:
+            word, colour = ("VICTORY", "gold") if outcome == seat else ("DEFEAT", "#ff6655")
+            word, colour = (UNDECIDED[outcome].upper(), "white") if outcome in UNDECIDED else (word, colour)
+            pen.text(((place + 0.5) * width, height / 3), word, colour, large, "mm", **outline)
+    return [picture] * (1 if outcome == Outcome.PLAYING else RESULT_TICKS)

@@ -22,6 +22,7 @@ from knockback.maps.files import MAX_EMBLEM_SPOTS
 from knockback.storage import write_whole
 
 FORMAT, VERSION, SUFFIX = "knockback recording", 1, ".npz"
+MAX_TICKS = 2**20
 MAX_BYTES = 2**30  # once unpacked; the longest game of The Bridge has under a tenth of that
 
 
@@ -30,7 +31,7 @@ class Description(msgspec.Struct, frozen=True, kw_only=True):
     game_version: int
     names: tuple[str, str]  # of the players, by seat
     winner: Literal[0, 1] | None  # a seat
-    ticks: Annotated[int, Meta(ge=0)]
+    ticks: Annotated[int, Meta(ge=0, le=MAX_TICKS)]
     kit: dict[str, Any]  # every setting; empty where the game has no kit
     knockback: dict[str, float]
     item_names: tuple[str, ...]

@@ -13,6 +13,7 @@ from knockback.engine.blocks import STATES
 from knockback.engine.gear import MISSILES, UNCONFIRMED_EDITS
 from knockback.engine.items import HOTBAR, ITEM_NAMES
 from knockback.engine.view import HURT_TICKS, SWING_TICKS
+from knockback.errors import UserError
 from knockback.jit import Array
 
 FAR = 2**25  # blocks
@@ -95,6 +96,8 @@ def views_of(sightings: Mapping[str, Array], item_names: Sequence[str], kind: np
     for name, window in windows(views).items():
         _, low, high = (PLACES | ARMED_PLACES)[name]
         values = np.nan_to_num(sightings[name].astype(np.float64)) if name in sightings else np.zeros(window.shape)
+        if values.ndim != window.ndim:
+            raise UserError(f"The recording is damaged: its {name} has {values.ndim} axes, and not {window.ndim}.")
         if name in ITEM_FIELDS:
             values = items.take(values.clip(0, len(items)).astype(int), mode="clip")
         shared = tuple(map(slice, np.minimum(values.shape, window.shape)))  # the engine's lists may change in length

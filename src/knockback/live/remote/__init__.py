@@ -1,0 +1,1 @@
+"""Environments over gRPC, for a learner in another process, language or machine."""
