@@ -1,0 +1,1 @@
+"""`knockback join`: the engine's client half, fed by a Minecraft server's packets."""
