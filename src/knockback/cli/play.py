@@ -1,4 +1,5 @@
 import logging
+import os
 import socket
 import threading
 import webbrowser
@@ -41,6 +42,7 @@ class Arguments(MatchArguments):
 
 def run(words: list[str]) -> None:
     arguments, game = parse_match(Arguments, "play", words)
+    os.environ.setdefault("OMP_NUM_THREADS", "1")  # PyTorch's helper threads would spin between the ticks
     logging.basicConfig(format="knockback: %(message)s")
     options, ladder = arguments.options(), Ladder(game, arguments.vs)
     with _listening(arguments.host, arguments.port) as listener, Archive(arguments.results, arguments.record) as kept:

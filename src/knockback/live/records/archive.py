@@ -31,7 +31,7 @@ class Archive:
         if tape and self.recordings:
             # No player's name goes into a file's.
             path = self.recordings / f"{time.strftime('%Y%m%d-%H%M%S')}-{secrets.token_hex(4)}{SUFFIX}"
-            result = replace(result, recording=str(path))
+            result = replace(result, recording=str(path.absolute()))
             winner = {"agent": agent_seat, "player": 1 - agent_seat}.get(result.winner)
             self._packer.submit(lambda: save_recording(path, tape.finish(winner))).add_done_callback(_log_failure)
         stored = self._clerk.submit(insert_result, self._connection, result)

@@ -67,13 +67,17 @@ async function play() {
   if (phase() === "over") choose();
   element("note").textContent = "";
   element("play").blur();
-  const locking = lockPointer();
+  try {
+    await lockPointer();
+  } catch {
+    element("note").textContent = "The browser kept the mouse, as it does for a moment after Esc. Click again.";
+    return;
+  }
   if (settings.fullscreen) {
     // Only in full screen may a page keep Ctrl+W, which is sprinting forward, from closing it.
-    document.documentElement.requestFullscreen().then(() => navigator.keyboard?.lock(["KeyW"]));
+    await document.documentElement.requestFullscreen();
+    await navigator.keyboard?.lock(["KeyW"]);
   }
-  // Browsers refuse for a second or so after Esc.
-  await locking.catch(() => (element("note").textContent = "The browser kept the mouse. Click again."));
 }
 
 socket.onmessage = ({ data }) => {
