@@ -104,7 +104,7 @@ def test_each_half_rung_beats_the_one_below():
         b"player,wins,losses\nAlex,1500,500\nZo\xc3\xab,1,3\nnew,0,0\n",
         b'\xef\xbb\xbfName, Wins ,Losses,Notes\r\nALEX ,"1,500",500,"a, b"\r\n,,,\r\nZo\xc3\xab,1.0,3\r\n\r\n',
         b"sep=;\r\nPlayer;Win rate\r\nAlex;0,75\r\nZo\xeb;25,0 %\r\nnew;\r\n",
-        b"username;win rate (%)\rAlex;75\rZo\xeb;25\r",
+        b"username;win rate (%);wins\rAlex;75\rZo\xeb;25\rnew;;4",
         "game\tplayer\twins\tgames\r\nSumo\tAlex\t1\u00a0500\t2.000\r\nbridge\tAlex\t1\t9\r\n\tZo\u00eb\t1\t4".encode(
             "utf-16"
         ),

@@ -5,6 +5,7 @@ import csv
 import io
 import re
 from collections.abc import Iterator, Mapping
+from itertools import zip_longest
 from pathlib import Path
 
 from knockback.errors import UserError
@@ -35,7 +36,7 @@ def read_lifetimes(path: Path) -> Lifetimes:
     rates: dict[tuple[str, str], float] = {}
     for line, row in rows:
         try:
-            rate, key = _win_rate(row, whole), (row.get("game", ANY_GAME).lower(), row.get("player", "").lower())
+            rate, key = _win_rate(row, whole), (row.get("game", ANY_GAME).lower(), row["player"].lower())
             if rate is not None and rates.setdefault(key, rate) != rate:
                 raise ValueError(f"{key[1]!r} is listed twice, with different records")
         except ValueError as error:
@@ -60,7 +61,7 @@ def _text(path: Path) -> str:
 
 
 def _rows(path: Path) -> Iterator[tuple[int, dict[str, str]]]:
-    """Each line's number, and its cells that are not blank, by column."""
+    """Each line's number, and its cells by column."""
     text = re.sub(r'\A"?sep=.?"?', "", _text(path))  # a hint that some programs leave for Excel
     separator = max(",;\t", key=re.split(r"[\r\n]", text.lstrip(" \t\r\n,;"), maxsplit=1)[0].count)
     reader = csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True)
@@ -75,24 +76,25 @@ def _rows(path: Path) -> Iterator[tuple[int, dict[str, str]]]:
         for cells in lines:
             if any(cells[len(columns) :]):
                 raise csv.Error(f"it has more cells than headings; put quotes round any that holds {separator!r}")
-            yield reader.line_num, {name: cell for name, cell in zip(columns, cells, strict=False) if name and cell}
+            yield reader.line_num, dict(zip_longest(columns, cells, fillvalue=""))
     except csv.Error as error:
         raise UserError(f"{path}, line {reader.line_num}: {error}.") from None
 
 
 def _win_rate(row: Mapping[str, str], whole: int) -> float | None:
     """None for a player without a record. A blank count is 0."""
-    if "player" not in row:
+    counted = "wins" in row and row.keys() & {"losses", "games"}
+    if not row["player"] or not (counted or row["winrate"]):
         return None
-    if "winrate" in row and not ("wins" in row and row.keys() & {"losses", "games"}):
+    if not counted:
         match = re.fullmatch(r"([0-9]*[.,]?[0-9]+)\s*(%?)", row["winrate"])
         if not match or (rate := float(match[1].replace(",", ".")) / (100 if match[2] else whole)) > 1:
             raise ValueError(f"the win rate is {row['winrate']!r}, but must be like 0.62 or 62%")
         return rate
-    wins, losses, draws, games = (_count(name, row.get(name, "0")) for name in ("wins", "losses", "draws", "games"))
-    if "games" in row and wins > games:
+    wins, losses, draws, games = (_count(name, row.get(name) or "0") for name in ("wins", "losses", "draws", "games"))
+    games = games if "games" in row else wins + losses + draws
+    if wins > games:
         raise ValueError(f"there are {wins} wins in {games} games")
-    games = games or wins + losses + draws
     return wins / games if games else None
 
 

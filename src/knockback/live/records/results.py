@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Literal
 
 import msgspec
+from filelock import FileLock
 
 from knockback.errors import UserError
 
@@ -56,8 +57,11 @@ _COLUMNS = [column.name for column in fields(Result)]
 
 def open_results(path: Path) -> sqlite3.Connection:
     """A connection for adding results, which one thread at a time may use. The file is made if there is none."""
+    if path.is_dir():
+        raise UserError(f"{path} is a folder. Give --results the name of a file.")
     path.parent.mkdir(parents=True, exist_ok=True)
-    with _explained(path):
+    # SQLite does not wait its turn to change a file's journal mode, so commands that start together take turns here.
+    with FileLock(path.with_name(f".{path.name}.lock")), _explained(path):
         connection = sqlite3.connect(path, PATIENCE, isolation_level=None, check_same_thread=False)
         try:
             connection.execute("BEGIN IMMEDIATE")

@@ -58,7 +58,10 @@ class RemoteBatch:
 
     def restart(self, games: Array) -> Array:
         games, request = np.asarray(games), messages.Request()
-        pack(request.reset.games, np.flatnonzero(games) if games.dtype == bool else games)
+        is_mask = games.dtype == bool and games.shape == (self.num_games,)
+        if not is_mask and games.dtype.kind not in "iu":
+            raise UserError("restart() takes a list of game indices, or a mask with one value for each game.")
+        pack(request.reset.games, np.flatnonzero(games) if is_mask else games)
         return unpack(self._ask(request).observations).copy()
 
     def step(self, actions: Mapping[str, Any] | Array) -> Step:
