@@ -1,4 +1,5 @@
 import dataclasses
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -6,8 +7,13 @@ from PIL import Image
 from rig import Rig, facing, flat
 
 import knockback
+from knockback.engine.blocks import block
+from knockback.engine.joins import cuboid_in, shape_at
+from knockback.engine.shapes import DRAWN_CUBOIDS, DRAWN_STARTS
+from knockback.engine.world import Cell
 from knockback.games.registry import find_game
 from knockback.maps.arena import EmblemSpot, Sky
+from knockback.maps.atlas import lone_world
 from knockback.maps.files import save_map
 
 
@@ -51,6 +57,55 @@ def test_a_wall_is_as_large_as_a_view_of_70_degrees_makes_it_and_sprinting_widen
     rig.view()["zoom"] = 1
     rig.step({"forward": 1, "sprint": 1}, ticks=15)
     assert rig.view()["zoom"] == pytest.approx(1.15, abs=1e-3)
+
+
+def cast_rays(arena, eye, size):
+    """The brightness of the side that each pixel looks at along +z, or 0 for sky, from every cuboid of every block."""
+    world, boxes = lone_world(arena), []
+    site = SimpleNamespace(origin=Cell(*world.site["origin"].tolist()), size=Cell(*world.site["size"].tolist()))
+    world = world._replace(site=site, sections=world.sections.view(np.recarray))  # so that plain Python can read it
+    for place in np.argwhere(arena.blocks):
+        cell = Cell(*(place + arena.origin).tolist())
+        shape = shape_at(world, cell, int(arena.blocks[tuple(place)]))
+        boxes += [cuboid_in(cell, DRAWN_CUBOIDS, index) for index in range(*DRAWN_STARTS[shape : shape + 2])]
+    slopes = (size - 1 - 2 * np.arange(size)) / size * np.tan(np.radians(35))
+    rays = np.stack(np.broadcast_arrays(slopes, slopes[:, None], 1.0), -1)
+    nearest, brightness = np.full((size, size), np.inf), np.zeros((size, size))
+    for box in boxes:
+        ends = (np.array(box) - eye)[:, None, None] / rays
+        enter, axis = ends.min(0).max(-1), ends.min(0).argmax(-1)
+        hit = (enter > 0) & (enter < ends.max(0).min(-1)) & (enter < nearest)
+        sides = np.choose(axis, [0.6, np.where(rays[..., 1] < 0, 1.0, 0.5), 0.8])
+        nearest, brightness = np.where(hit, enter, nearest), np.where(hit, sides, brightness)
+    return brightness
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_merged_cubes_slabs_and_stairs_look_as_their_separate_cuboids_do(seed):
+    rng, arena = np.random.default_rng(seed), dataclasses.replace(flat(floor="air"), sky=Sky((0,) * 3, (0,) * 3))
+    stairs = [block("quartz_stairs", meta) for meta in range(8)]
+    kinds = [block("quartz_block"), block("stone_slab", 7), block("stone_slab", 15), *stairs, *[0] * 11]
+    arena.blocks[8:18, 41:49, 18:21] = rng.choice(kinds, (10, 8, 3))  # across a border between sections
+    rig = Rig(arena=arena)
+    expected, frame = cast_rays(arena, rig.position() + np.array([0, 1.62, 0]), 70), rig.frame(size=70)[..., 0] / 232
+    wrong = abs(frame * (frame > 0.2) - expected) > 0.09  # what is darker is a cloud
+    wrong[43:, 43:] = False  # the hand
+    assert (expected > 0).mean() > 0.5
+    assert wrong.mean() < 0.003
+
+
+def test_glass_shows_what_is_behind_it():
+    def middle(*wall):
+        return Rig(arena=flat(((-3, 64, 2), (3, 68, 2), "glass"), *wall)).frame(colour=True)[20:50, 20:60]
+
+    assert 0.5 < (middle() != middle(((-5, 64, 3), (5, 69, 3), "obsidian"))).any(-1).mean() < 1
+
+
+def test_frames_depend_neither_on_the_threads_nor_on_what_was_drawn_before():
+    one, three = (knockback.Batch("sumo", 9, seed=0, obs="pixels", size=(37, 21), threads=n) for n in (1, 3))
+    frames = one.reset().reshape(18, 21, 37, 1)
+    assert np.array_equal(three.reset().reshape(frames.shape), frames)
+    assert all(np.array_equal(one.simulation.frames(np.array([row]))[0], frames[row]) for row in range(17, -1, -1))
 
 
 def test_a_closed_room_shows_no_cracks():

@@ -47,9 +47,8 @@ def measure(part: str, game: Game, maps: Sequence[str], seconds: float) -> Itera
     doom = doom_speed(cores, seconds) if peer and find_spec("vizdoom") else None
     yield Figure(f"{part}_batch", workload.batch_speed(part, seconds), unit, peer, doom)
     yield Figure(f"{part}_make_vec", workload.vector_speed(part, seconds), unit, peer, doom)
-    yield Figure(
-        f"{part}_single", workload.single_speed(part, seconds), "steps/s", peer and "one ViZDoom", doom and doom / cores
-    )
+    one_doom = doom_speed(1, seconds) if doom else None
+    yield Figure(f"{part}_single", workload.single_speed(part, seconds), "steps/s", peer and "one ViZDoom", one_doom)
     if game.kit and game.kit.block != "none":
         worn = Workload(game, GAMES[part], maps, EDITS)
         yield Figure(f"{part}_batch_{EDITS}_edits", worn.batch_speed(part, seconds), unit, peer, doom)

@@ -1,73 +1,78 @@
 """The CPU driver for frames: each thread draws whole frames, one after another, on its own canvas."""
 
+from typing import Any
+
 import numpy as np
+from numba import types
+from numba.extending import intrinsic
 
 from knockback.envs.cpu import in_parallel
 from knockback.envs.sights import Sights, mesh_edits, world_seen
-from knockback.jit import Array, compiled, kernel, u64
+from knockback.jit import Array, kernel
 from knockback.render.camera import camera_of
-from knockback.render.frame import (
-    Backdrop,
-    backdrop_of,
-    colour_of,
-    draw_crosshair,
-    draw_view,
-    grey_at,
-    rounded,
-    write_pixel,
-)
+from knockback.render.canvas import Canvas, canvas_for, target_on
+from knockback.render.developing import develop
+from knockback.render.frame import draw_view
 from knockback.render.mesh import Workshop
-from knockback.render.raster import Target
 from knockback.render.scene import Scene, Stage
+from knockback.render.shading import backdrop_of
 
 
 def render(sights: Sights, stage: Stage, seats: Array, frames: Array, supersampling: int, threads: int) -> None:
     """Draw the views of some seats, each numbered as twice its game plus 0 or 1, into `frames`."""
-
-    if sights.atlas.edits["allowed"][0]:
+    if _any_edit_unmeshed(sights.edits, sights.atlas.sections, stage.scene.shop.meshes, seats):
         stage.refresh(lambda shop: _mesh_edits(sights, seats, shop))
-    scene, order = stage.scene, sights.maps[seats >> 1, 0].argsort()  # frames of one map find its faces in the cache
+    # Frames of one map find its faces in the cache.
+    order = sights.maps[seats >> 1, 0].argsort() if len(seats) > 1 else np.zeros(1, np.intp)
+    scene, taken = stage.scene, np.zeros(min(threads, len(seats)), np.int64)
 
-    def render_part(first: int, end: int) -> None:
-        canvas = np.zeros((frames.shape[1] * supersampling, frames.shape[2] * supersampling), np.int64)
-        _render(sights, scene, seats, order[first:end], frames, canvas.ravel(), *canvas.shape)
+    def render_share(share: int, _: int) -> None:
+        canvas = canvas_for(frames.shape[2] * supersampling, frames.shape[1] * supersampling)
+        _render(sights, scene, seats, order, taken, share, frames, canvas)
 
-    in_parallel(render_part, (), len(seats), min(threads, len(seats)))
+    in_parallel(render_share, (), len(taken), len(taken))
 
 
 def _render_loop(
-    sights: Sights, scene: Scene, seats: Array, order: Array, frames: Array, canvas: Array, rows: int, columns: int
+    sights: Sights, scene: Scene, seats: Array, order: Array, taken: Array, own: int, frames: Array, canvas: Canvas
 ) -> None:
-    target = Target(canvas, columns, rows, scene.shop.grids, scene.texels, 0, 1, 0, 1)
-    for position in range(len(order)):
-        index = order[position]
-        game = seats[index] >> 1
-        view, look = sights.views[game, seats[index] & 1], scene.looks[sights.maps[game, 0]]
-        camera = camera_of(view, columns, rows)
-        for pixel in range(len(canvas)):
-            canvas[pixel] = 0
-        draw_view(target, camera, scene, look, view, world_seen(sights, game))
-        draw_crosshair(target)
-        _develop(target, backdrop_of(camera, look), frames[index])
+    """Frames differ in cost, so a thread that has drawn its own share of them helps with the others."""
+    target, shares = target_on(canvas, scene), len(taken)
+    for turn in range(shares):
+        share = (own + turn) % shares
+        first, end = len(order) * share // shares, len(order) * (share + 1) // shares
+        for _ in range(first, end):
+            position = first + _take_one(taken, share)
+            if position >= end:
+                break
+            index = order[position]
+            game = seats[index] >> 1
+            view, look = sights.views[game, seats[index] & 1], scene.looks[sights.maps[game, 0]]
+            camera = camera_of(view, canvas.width, canvas.height)
+            draw_view(target, camera, scene, look, view, world_seen(sights, game))
+            develop(target, backdrop_of(camera, look), frames[index], True)
 
 
-@compiled
-def _develop(target: Target, backdrop: Backdrop, frame: Array) -> None:
-    """Without supersampling a row is one plain loop, which the compiler turns into vector code."""
-    rows, columns, channels = frame.shape
-    halves = target.canvas.view(np.uint32)  # only the low half of a word is needed, and eight of those fill a vector
-    for row in range(rows):
-        words, pixels = halves[2 * row * columns :], frame[row].flat
-        if rows < target.height:
-            for column in range(columns):
-                write_pixel(target, backdrop, frame, column, row)
-        elif channels == 1:
-            for column in range(columns):
-                pixels[column] = grey_at(words[u64(2 * column)], backdrop, column, row)
-        else:
-            for column in range(columns):
-                red, green, blue = rounded(colour_of(words[u64(2 * column)], backdrop, column, row))
-                pixels[3 * column], pixels[3 * column + 1], pixels[3 * column + 2] = red, green, blue
+@intrinsic
+def _take_one(typing: Any, counts: Any, index: Any) -> Any:
+    """Add 1 to a count that threads share, and return what it was."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        count = builder.gep(context.make_array(counts)(context, builder, values[0]).data, [values[1]])
+        return builder.atomic_rmw("add", count, context.get_constant(counts.dtype, 1), "monotonic")
+
+    return counts.dtype(counts, types.intp), emit
+
+
+@kernel
+def _any_edit_unmeshed(edits: Array, sections: Array, meshes: Array, seats: Array) -> bool:
+    """Far quicker to call than `_mesh_edits`, for its few arguments."""
+    for index in range(len(seats)):
+        own = edits[seats[index] >> 1, 0]
+        for section in range(own.own_sections, own.own_sections + own.copied):
+            if sections[section].stale or not meshes[section].made:
+                return True
+    return False
 
 
 @kernel

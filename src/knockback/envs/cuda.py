@@ -9,15 +9,18 @@ from numba import cuda
 from numba.cuda.extending import overload
 
 from knockback.engine.duel import Outcome
+from knockback.engine.geometry import Vec
 from knockback.envs.sights import Sights, mesh_edits, world_seen
 from knockback.envs.stepping import Results, Stepping, Tables
-from knockback.jit import Array, u64
-from knockback.render import raster
-from knockback.render.camera import camera_of
-from knockback.render.frame import backdrop_of, draw_crosshair, draw_view, write_pixel
-from knockback.render.mesh import Workshop
-from knockback.render.raster import Target
+from knockback.jit import Array, f32, u64
+from knockback.render import painting
+from knockback.render.camera import Axes, camera_of
+from knockback.render.frame import draw_view
+from knockback.render.lanes import LANES, bits_of
+from knockback.render.mesh import Workshop, set_up_face, texel_of_side
+from knockback.render.raster import LIGHT, Setup, Target, code_of, is_opaque, locate, sample, span_of, texel_at
 from knockback.render.scene import Scene
+from knockback.render.shading import Picture, backdrop_of, draw_crosshair, lit, sky_at, write_pixel
 
 ROW_THREADS = 8  # that share one quad
 
@@ -53,10 +56,15 @@ def remesh(sights: Sights, seats: Array, shop: Workshop, done: Array) -> None:
 
 
 def render(sights: Sights, scene: Scene, seats: Array, frames: Array, canvases: Array, rows: int, columns: int) -> None:
-    """Each block draws frames one after another on its own row of `canvases`. Its size is a multiple of ROW_THREADS."""
+    """Each block draws frames one after another on its own row of `canvases`. Its size is a multiple of ROW_THREADS.
+
+    A pixel is one 64-bit word, with nearness above light and texel, so that the depth test is an atomic maximum.
+    """
     thread, threads, canvas = cuda.threadIdx.x + 0, cuda.blockDim.x + 0, canvases[cuda.blockIdx.x]
-    share = thread // ROW_THREADS, threads // ROW_THREADS, thread % ROW_THREADS, ROW_THREADS
-    target = Target(canvas, columns, rows, scene.shop.grids, scene.texels, *share)
+    target = Target(
+        canvas, columns, rows, scene.shop.grids, scene.texels, thread // ROW_THREADS, threads // ROW_THREADS
+    )
+    picture = Picture(canvas, columns, columns, rows, frames.shape[3] == 1)
     for index in range(cuda.blockIdx.x, len(seats), cuda.gridDim.x):
         game, frame = seats[index] >> 1, frames[index]
         view, look = sights.views[game, seats[index] & 1], scene.looks[sights.maps[game, 0]]
@@ -66,18 +74,46 @@ def render(sights: Sights, scene: Scene, seats: Array, frames: Array, canvases: 
         cuda.syncthreads()
         draw_view(target, camera, scene, look, view, world_seen(sights, game))
         cuda.syncthreads()
-        if thread == 0:
-            draw_crosshair(target)
-        cuda.syncthreads()
         backdrop = backdrop_of(camera, look)
+        for pixel in range(thread, len(canvas), threads):
+            word, sky = canvas[pixel], sky_at(backdrop, f32(pixel % columns), f32(pixel // columns), picture.grey)
+            canvas[pixel] = lit(word, word >> 24, picture.grey) if word else sky
+        cuda.syncthreads()
+        if thread == 0:
+            draw_crosshair(picture)
+        cuda.syncthreads()
         for pixel in range(thread, frame.shape[0] * frame.shape[1], threads):
-            write_pixel(target, backdrop, frame, pixel % frame.shape[1], pixel // frame.shape[1])
+            write_pixel(picture, frame, pixel % frame.shape[1], pixel // frame.shape[1])
         cuda.syncthreads()
 
 
-@overload(raster.keep_nearer, target="cuda", strict=False)
-def _keep_nearer(canvas: Array, index: int, word: int) -> Callable[[Array, int, int], None]:
-    def atomically(canvas: Array, index: int, word: int) -> None:
-        cuda.atomic.max(canvas, index, word)
+def _instead_of(function: Callable[..., None]) -> Callable[[Callable[..., None]], None]:
+    """Have a GPU run the decorated loop where a CPU runs `function`."""
+    return lambda loop: overload(function, target="cuda", strict=False)(lambda *arguments: loop)
 
-    return atomically
+
+@_instead_of(painting.draw_setup)
+def _draw_setup(target: Target, setup: Setup) -> None:
+    for row in range(setup.bounds.top + cuda.threadIdx.x % ROW_THREADS, setup.bounds.bottom, ROW_THREADS):
+        first, end = span_of(setup, target.width, f32(row), f32(0.5))
+        for column in range(first, end):
+            covered, at = sample(setup, f32(column), f32(row), f32(0))
+            if covered:
+                code = code_of(setup, at)
+                texel = texel_at(target, *locate(setup.coat.grid, code))
+                if is_opaque(texel):
+                    word = bits_of(at.near) << 32 | (code >> LIGHT & 255) << 24 | texel & 0xFFFFFF
+                    cuda.atomic.max(target.canvas, row * target.width + column, word)
+
+
+@_instead_of(painting.draw_bundle)
+def _draw_bundle(target: Target, axes: Axes, bundles: Array, index: int, side: int, eye: Vec) -> None:
+    for lane in range((target.first_quad - index * LANES) % target.quad_step, LANES, target.quad_step):
+        setup, shown = set_up_face(target, axes, eye, texel_of_side(axes, side), bundles[index], lane)
+        if shown:
+            painting.draw_setup(target, setup)
+
+
+@_instead_of(painting.finish_bundles)
+def _finish_bundles(target: Target, axes: Axes, bundles: Array) -> None:
+    """Here none waits."""

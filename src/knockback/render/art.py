@@ -31,6 +31,7 @@ class Art(NamedTuple):
     texels: Array
     grids: Array  # where each tile begins in `texels`
     outfits: Array  # [skin, 4]: the grids of its head, top and legs, and SLIM
+    holed: Array  # by block state: whether it can be seen through
 
 
 def icon(name: str) -> int:
@@ -55,9 +56,9 @@ def gather_art(skins: Path | None) -> Art:
     outfits = np.column_stack(
         [SKIN_GRIDS + wardrobe.outfits.astype(int) * SKIN_TILES**2, wardrobe.slim[wardrobe.outfits[:, 1]]]
     )
-    return Art(
-        _with_mip_levels(np.concatenate([blocks.tiles, others])), grids.astype(np.uint32), outfits.astype(np.int32)
-    )
+    texels = _with_mip_levels(np.concatenate([blocks.tiles, others]))
+    holed = blocks.tiles[..., 3].min((1, 2))[blocks.tile_of].min(1) < 128
+    return Art(texels, grids.astype(np.int32), outfits.astype(np.int32), holed)
 
 
 def _with_mip_levels(tiles: Array) -> Array:
@@ -70,4 +71,4 @@ def _with_mip_levels(tiles: Array) -> Array:
         level = (sums // np.maximum(sums[..., 3:], 1)).astype(np.uint8)
         level[..., 3] = (3 * sums[..., 3] >= (TILE // sums.shape[1]) ** 2) * 255
         levels.append(level.reshape(len(tiles), -1, 4))
-    return np.concatenate(levels, axis=1).view("<u4").ravel()
+    return np.concatenate(levels, axis=1).view("<i4").ravel()

@@ -1,33 +1,29 @@
-"""Drawing one textured parallelogram, the only primitive there is.
+"""One textured parallelogram, the only primitive there is: its set-up, its pixel test and its texels.
 
-Over the screen, 1 / depth and each texture coordinate over depth are linear. So each edge is a straight line that
-bounds a row's span, even where the quad passes behind the eye, and nothing is ever clipped.
-
-A canvas holds one word a pixel: nearness in the high half, light and colour in the low. Keeping the larger word is the
-depth test, and the picture does not depend on the order of drawing. Zero is sky.
+Over the screen, 1 / depth and each of the quad's own coordinates over depth are linear, even where it passes behind the
+eye, so nothing is ever clipped. These functions take lanes as well as plain numbers. The loops round
+them are in `painting.py` for a CPU and in `envs/cuda.py` for a GPU.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from knockback.engine.geometry import Vec, add, ceil, cross, dot, scale, sub
-from knockback.jit import Array, compiled, f32, f64, u64
+from knockback.engine.geometry import Vec, add, cross, dot, scale, sub
+from knockback.jit import Array, compiled, f32, i32, u32
+from knockback.render.camera import Axes
+from knockback.render.lanes import bits_of, mask_of, where, whole
 
 TILE = 16  # texels a side
-MIP_STARTS = (0, 256, 320, 336, 340)
-TILE_WORDS = 341  # a tile with all its mip levels
-OPAQUE_FROM = 0x80000000  # texels are RGBA words
+TILE_WORDS = 341  # a tile with all its mip levels: 256 + 64 + 16 + 4 + 1
 FULL_LIGHT, HURT_BIT = 127, 128
-NEARNESS = f32(2**22)  # of a point one block ahead
-NEAREST = f32(2**30)
-LONG_SPAN = 5  # pixels
-EVEN_DEPTH = f32(2)  # ignoring perspective along such a span moves no texel by more than half a pixel
-FIXED = 2**16
 FAR = f32(1e30)
 SEAM = f32(0.01)  # texels by which quads overlap, so that rounding opens no cracks
 
+# A code says which texel of a grid a pixel shows, and how. Its fields begin at these bits.
+COLUMN, ROW, LIGHT, SHARPNESS, HOLES, STRIDE = 0, 8, 16, 24, 27, 28
+
 
 class Paint(NamedTuple):
-    """A rectangle of texels in a grid of tiles."""
+    """A rectangle of texels in a grid of at most 16 x 16 tiles."""
 
     grid: int  # where the grid begins in `Target.grids`
     stride: int  # tiles a row
@@ -48,50 +44,54 @@ class Quad(NamedTuple):
     paint: Paint
 
 
-class Target(NamedTuple):
-    """What is drawn on and with, and this thread's part in it: every nth quad of a list, and every mth row of each."""
+class Coat(NamedTuple):
+    """A paint, as the pixel test needs it."""
 
-    canvas: Array
+    grid: i32
+    code: i32  # of its first texel
+    half_width: f32  # texels
+    half_height: f32
+    least_area: f32  # in pixels; a texel that covers less is blurred no further
+
+
+class Bounds(NamedTuple):
+    """The pixels that a quad may cover, without `right` and `bottom` themselves."""
+
+    left: i32
+    right: i32
+    top: i32
+    bottom: i32
+
+
+class Setup(NamedTuple):
+    """The vectors are functions of (column, row, 1)."""
+
+    near: Vec  # 1 / depth
+    across: Vec  # that, times a coordinate which runs from -1 to 1 over the quad
+    down: Vec
+    texel_area: f32  # in pixels, if `near` were 1
+    coat: Coat
+    bounds: Bounds
+
+
+class Sample(NamedTuple):
+    """The values of a setup's functions at one pixel."""
+
+    near: f32
+    across: f32
+    down: f32
+
+
+class Target(NamedTuple):
+    """What is drawn on and with, and this thread's part in it: every nth quad of a list."""
+
+    canvas: Any  # each driver has its own kind
     width: int
     height: int
     grids: Array  # where each tile begins in `texels`
-    texels: Array
+    texels: Array  # RGBA words
     first_quad: int
     quad_step: int
-    first_row: int
-    row_step: int
-
-
-class Sweep(NamedTuple):
-    """The rows that a quad may cover."""
-
-    first: int
-    end: int
-    length: int  # of a row
-    row_stride: int  # in the canvas
-    pixel_stride: int
-
-
-class Span(NamedTuple):
-    start: int  # in the canvas
-    stride: int
-    pixels: int
-    at: Vec  # there: the two texture coordinates over depth, and 1 / depth
-    step: Vec
-
-
-class Edge(NamedTuple):
-    line: Vec  # inside is where x * column + y * row + z is not negative
-    inverse: float  # -1 / x
-    side: float  # FAR for a left edge and -FAR for a right one, which spares a branch in every row
-
-
-def keep_nearer(canvas: Array, index: int, word: int) -> None:
-    """Where threads share a canvas, the driver puts an atomic maximum in place of this."""
-    canvas[index] = word
-
-
-compiled(keep_nearer)
 
 
 @compiled
@@ -100,182 +100,126 @@ def light_of(brightness: float, hurt: bool) -> int:
 
 
 @compiled
-def off_screen(target: Target, centre: Vec, a: Vec, b: Vec, c: Vec) -> bool:
-    """Whether the box `centre ± a ± b ± c` lies wholly outside one side of the view."""
+def coat_of(paint: Paint, holes: bool) -> Coat:
+    """Without `holes`, every texel is taken to be opaque, which is quicker to draw."""
+    code = paint.left << COLUMN | paint.top << ROW | paint.light << LIGHT | holes << HOLES | paint.stride - 1 << STRIDE
+    half_width, half_height = f32(paint.right - paint.left) * f32(0.5), f32(paint.bottom - paint.top) * f32(0.5)
+    return Coat(i32(paint.grid), i32(code), half_width, half_height, f32(1) / f32(1 << 2 * paint.blurriest))
+
+
+@compiled
+def on_screen(target: Target, axes: Axes, centre: Vec, half: Vec) -> bool:
+    """False if a box lies wholly outside one side of the view. It reaches `half` of each axis from its centre."""
+    a, b, c = axes
     w, h = f32(target.width - 1), f32(target.height - 1)
-    left = centre.x + abs(a.x) + abs(b.x) + abs(c.x)
-    right = w * centre.z - centre.x + abs(w * a.z - a.x) + abs(w * b.z - b.x) + abs(w * c.z - c.x)
-    top = centre.y + abs(a.y) + abs(b.y) + abs(c.y)
-    bottom = h * centre.z - centre.y + abs(h * a.z - a.y) + abs(h * b.z - b.y) + abs(h * c.z - c.y)
-    return min(left, right, top, bottom) < f32(0)
+    left = centre.x + dot(half, Vec(abs(a.x), abs(b.x), abs(c.x)))
+    right = w * centre.z - centre.x + dot(half, Vec(abs(w * a.z - a.x), abs(w * b.z - b.x), abs(w * c.z - c.x)))
+    top = centre.y + dot(half, Vec(abs(a.y), abs(b.y), abs(c.y)))
+    bottom = h * centre.z - centre.y + dot(half, Vec(abs(h * a.z - a.y), abs(h * b.z - b.y), abs(h * c.z - c.y)))
+    return min(min(left, right), min(top, bottom)) > f32(0)
 
 
 @compiled
-def draw_quad(target: Target, quad: Quad) -> None:
-    paint, centre = quad.paint, quad.centre
-    a = scale(quad.right, f32(paint.right - paint.left) * f32(0.5) + SEAM)
-    b = scale(quad.down, f32(paint.bottom - paint.top) * f32(0.5) + SEAM)
-    if off_screen(target, centre, a, b, Vec(f32(0), f32(0), f32(0))):
-        return
-    top, bottom, left, right = 0, target.height, 0, target.width
-    nearest = centre.z - abs(a.z) - abs(b.z)
-    if nearest > f32(1e-3):
-        p, q = _on_screen(add(centre, add(a, b))), _on_screen(add(centre, sub(a, b)))
-        r, s = _on_screen(sub(centre, add(a, b))), _on_screen(sub(centre, sub(a, b)))
-        top, bottom = _pixels(min(p.y, q.y, r.y, s.y), max(p.y, q.y, r.y, s.y), target.height)
-        left, right = _pixels(min(p.x, q.x, r.x, s.x), max(p.x, q.x, r.x, s.x), target.width)
-        empty, nearness = (top >= bottom) | (left >= right), _nearness(f32(1.001) / nearest)
-        if empty or _is_covered(target, top, bottom, left, right, nearness):
-            return
-    # A span costs more than a pixel, so a tall quad is drawn in columns: as a wide one, with x and y swapped.
-    tall = bottom - top > right - left
-    quad = Quad(_swapped(centre, tall), _swapped(quad.right, tall), _swapped(quad.down, tall), paint)
-    rows, columns = (
-        Sweep(top, bottom, target.width, target.width, 1),
-        Sweep(left, right, target.height, 1, target.width),
+def set_up(target: Target, centre: Vec, right: Vec, down: Vec, coat: Coat) -> tuple[Setup, bool]:
+    """Also says whether the quad may cover any pixel."""
+    half_width, half_height, normal = coat.half_width + SEAM, coat.half_height + SEAM, cross(right, down)
+    bounds, volume = _bounds(target, centre, right, down, half_width, half_height), dot(centre, normal)
+    near = scale(normal, f32(1) / volume)
+    across = scale(cross(down, centre), f32(1) / (volume * half_width))
+    along = scale(cross(centre, right), f32(1) / (volume * half_height))
+    shown = (bounds.left < bounds.right) & (bounds.top < bounds.bottom) & (abs(volume) > f32(1e-20))
+    return Setup(near, across, along, abs(volume), coat, bounds), shown
+
+
+@compiled
+def _bounds(target: Target, centre: Vec, right: Vec, down: Vec, half_width: float, half_height: float) -> Bounds:
+    a, b, flat = scale(right, half_width), scale(down, half_height), Axes(right, down, Vec(f32(0), f32(0), f32(0)))
+    p, q = _pixel_of(add(centre, add(a, b))), _pixel_of(add(centre, sub(a, b)))
+    r, s = _pixel_of(sub(centre, add(a, b))), _pixel_of(sub(centre, sub(a, b)))
+    first, last = min(min(p.x, q.x), min(r.x, s.x)), max(max(p.x, q.x), max(r.x, s.x))
+    top, bottom = min(min(p.y, q.y), min(r.y, s.y)), max(max(p.y, q.y), max(r.y, s.y))
+    behind = centre.z < abs(a.z) + abs(b.z) + f32(1e-3)
+    if mask_of(behind):  # the corners of a quad that reaches behind the eye do not bound it
+        end = where(on_screen(target, flat, centre, Vec(half_width, half_height, f32(0))), FAR, f32(0))
+        first, last = where(behind, f32(0), first), where(behind, end, last)
+        top, bottom = where(behind, f32(0), top), where(behind, end, bottom)
+    width, height = target.width, target.height
+    return Bounds(
+        _next_pixel(first, width), _next_pixel(last, width), _next_pixel(top, height), _next_pixel(bottom, height)
     )
-    _fill(target, quad, columns if tall else rows)
 
 
 @compiled
-def _is_covered(target: Target, top: int, bottom: int, left: int, right: int, nearness: int) -> bool:
-    """Whether nearer things already fill a rectangle. One that they do not is usually known by its first pixel."""
-    start, end = top * target.width + left, bottom * target.width
-    while start < end:
-        index = start
-        while index < start + right - left:
-            if target.canvas[u64(index)] <= nearness:
-                return False
-            index += 1
-        start += target.width
-    return True
-
-
-@compiled
-def _swapped(point: Vec, swap: bool) -> Vec:
-    return Vec(point.y if swap else point.x, point.x if swap else point.y, point.z)
-
-
-@compiled
-def _on_screen(point: Vec) -> Vec:
+def _pixel_of(point: Vec) -> Vec:
     return scale(point, f32(1) / point.z)
 
 
 @compiled
-def _pixels(low: float, high: float, count: int) -> tuple[int, int]:
-    """The pixels whose centres lie between two coordinates."""
-    limit = f32(count)
-    return _ceil(min(max(low, f32(0)), limit)), _ceil(min(max(high, f32(0)), limit))
+def _next_pixel(position: float, count: int) -> int:
+    """The first of `count` pixels whose centre is not before a position, or else `count`."""
+    return count - whole(min(max(f32(count) - position, f32(0)), f32(count)))
 
 
 @compiled
-def _ceil(value: float) -> int:
-    return ceil(f64(value))  # that of a float32 is a library call
+def span_of(setup: Setup, width: int, row: float, reach: float) -> tuple[int, int]:
+    """The first column that a quad covers within `reach` of a row, and the one after its last."""
+    a, b = _cut(add(setup.near, setup.across), row, reach), _cut(sub(setup.near, setup.across), row, reach)
+    c, d = _cut(add(setup.near, setup.down), row, reach), _cut(sub(setup.near, setup.down), row, reach)
+    left, right = max(max(a[0], b[0]), max(c[0], d[0])), min(min(a[1], b[1]), min(c[1], d[1]))
+    return _next_pixel(left, width), _next_pixel(right, width)
 
 
 @compiled
-def _edge(line: Vec) -> Edge:
-    inverse = f32(-1) / (line.x if abs(line.x) > f32(1e-15) else f32(1e-15))
-    return Edge(line, inverse, FAR if inverse < f32(0) else -FAR)
+def _cut(edge: Vec, row: float, reach: float) -> tuple[float, float]:
+    """From where to where a row is on the inner side of an edge."""
+    inverse = f32(-1) / (edge.x if abs(edge.x) > f32(1e-15) else f32(1e-15))
+    crossing = (edge.y * row + (edge.z + abs(edge.y) * reach)) * inverse
+    side = FAR if inverse < f32(0) else -FAR
+    return min(crossing, side), max(crossing, side)
 
 
 @compiled
-def _bound(edge: Edge, row: float, left: float, right: float) -> tuple[float, float]:
-    crossing = (edge.line.y * row + edge.line.z) * edge.inverse
-    return max(left, min(crossing, edge.side)), min(right, max(crossing, edge.side))
+def value_at(function: Vec, column: float, row: float) -> float:
+    return function.x * column + (function.y * row + function.z)
 
 
 @compiled
-def _fill(target: Target, quad: Quad, sweep: Sweep) -> None:
-    paint = quad.paint
-    normal = cross(quad.right, quad.down)
-    volume = dot(quad.centre, normal)
-    if abs(volume) < f32(1e-20):
-        return
-    # Three functions of (column, row, 1): 1 / depth, and each texture coordinate from the centre, over depth.
-    inverse = f32(1) / volume
-    near = scale(normal, inverse)
-    across, down = scale(cross(quad.down, quad.centre), inverse), scale(cross(quad.centre, quad.right), inverse)
-    half_across = scale(near, f32(paint.right - paint.left) * f32(0.5) + SEAM)
-    half_down = scale(near, f32(paint.bottom - paint.top) * f32(0.5) + SEAM)
-    a, b = _edge(add(half_across, across)), _edge(sub(half_across, across))
-    c, d = _edge(add(half_down, down)), _edge(sub(half_down, down))
-    across = add(across, scale(near, f32(paint.left + paint.right) * f32(0.5)))
-    down = add(down, scale(near, f32(paint.top + paint.bottom) * f32(0.5)))
-    row = sweep.first + target.first_row
-    while row < sweep.end:
-        y = f32(row)
-        left, right = _bound(a, y, f32(0), f32(sweep.length))
-        left, right = _bound(b, y, left, right)
-        left, right = _bound(c, y, left, right)
-        left, right = _bound(d, y, left, right)
-        first, end = _ceil(min(left, f32(sweep.length))), _ceil(max(right, f32(0)))
-        if first < end:
-            at = Vec(
-                dot(across, Vec(f32(first), y, f32(1))),
-                dot(down, Vec(f32(first), y, f32(1))),
-                dot(near, Vec(f32(first), y, f32(1))),
-            )
-            span = Span(
-                row * sweep.row_stride + first * sweep.pixel_stride,
-                sweep.pixel_stride,
-                end - first,
-                at,
-                Vec(across.x, down.x, near.x),
-            )
-            middle = at.z + near.x * f32(end - first) * f32(0.5)
-            _fill_span(target, paint, span, min(_mip_level(middle * middle * middle * abs(volume)), paint.blurriest))
-        row += target.row_step
+def sample(setup: Setup, column: float, row: float, nearest: float) -> tuple[bool, Sample]:
+    """The pixel test: whether a quad covers a pixel, and is nearer there than the `nearest` so far."""
+    at = Sample(
+        value_at(setup.near, column, row), value_at(setup.across, column, row), value_at(setup.down, column, row)
+    )
+    return at.near > max(max(abs(at.across), abs(at.down)), nearest), at
 
 
 @compiled
-def _mip_level(area: float) -> int:
-    """`area` is how many pixels one texel covers."""
-    return int(area < f32(1 / 2)) + int(area < f32(1 / 8)) + int(area < f32(1 / 32)) + int(area < f32(1 / 128))
+def code_of(setup: Setup, at: Sample) -> int:
+    depth, coat = f32(1) / at.near, setup.coat
+    u, v = _texel(at.across * depth, coat.half_width), _texel(at.down * depth, coat.half_height)
+    area = min(max(at.near * at.near * (at.near * setup.texel_area), coat.least_area), f32(1))
+    sharpness = bits_of(area) & 7 << SHARPNESS  # of a float's exponent: 7, less 1 for each mip level
+    return coat.code + (u << COLUMN) + (v << ROW) + sharpness
 
 
 @compiled
-def _fill_span(target: Target, paint: Paint, span: Span, level: int) -> None:
-    """Where depth hardly changes along a long span, as on floors and upright walls, whole numbers step across it."""
-    index, at = span.start, span.at
-    if span.pixels >= LONG_SPAN and abs(span.step.z) * f32(span.pixels * span.pixels) < EVEN_DEPTH * at.z:
-        last, share = add(at, scale(span.step, f32(span.pixels - 1))), f32(FIXED) / f32(span.pixels - 1)
-        (u0, v0), (u1, v1) = _texel_at(paint, at), _texel_at(paint, last)
-        u, v, u_step, v_step = (
-            int(u0 * f32(FIXED)),
-            int(v0 * f32(FIXED)),
-            int((u1 - u0) * share),
-            int((v1 - v0) * share),
-        )
-        nearness = _nearness(at.z)
-        closer = int((min(last.z * NEARNESS, NEAREST) - min(at.z * NEARNESS, NEAREST)) * share) * (2**32 // FIXED)
-        for _ in range(span.pixels):
-            if nearness > target.canvas[u64(index)]:
-                _plot(target, paint, index, nearness >> 32 << 32, u >> 16, v >> 16, level)
-            index, nearness, u, v = index + span.stride, nearness + closer, u + u_step, v + v_step
-    else:
-        for _ in range(span.pixels):
-            if _nearness(at.z) > target.canvas[u64(index)]:
-                column, row = _texel_at(paint, at)
-                _plot(target, paint, index, _nearness(at.z), int(column), int(row), level)
-            index, at = index + span.stride, add(at, span.step)
+def _texel(coordinate: float, half: float) -> int:
+    within = half * f32(0.99999)  # so that rounding never reaches the texel beyond the last
+    return whole(coordinate * within + within)
 
 
 @compiled
-def _nearness(inverse_depth: float) -> int:
-    return int(min(inverse_depth * NEARNESS, NEAREST)) << 32
+def locate(grid: int, code: int) -> tuple[int, int]:
+    """Which entry of the grids names a texel's tile, and where in that tile it lies."""
+    u, v, level = code >> COLUMN & 255, code >> ROW & 255, 7 - (code >> SHARPNESS & 7)
+    entry, start = grid + (v >> 4) * ((code >> STRIDE & 15) + 1) + (u >> 4), TILE_WORDS - (TILE_WORDS >> 2 * level)
+    return entry, start + ((v & 15) >> level << 4 - level) + ((u & 15) >> level)
 
 
 @compiled
-def _texel_at(paint: Paint, at: Vec) -> tuple[float, float]:
-    depth, inset = f32(1) / at.z, f32(0.02)
-    u = min(max(at.x * depth, f32(paint.left) + inset), f32(paint.right) - inset)
-    return u, min(max(at.y * depth, f32(paint.top) + inset), f32(paint.bottom) - inset)
+def texel_at(target: Target, entry: int, offset: int) -> int:
+    return target.texels[u32(target.grids[u32(entry)] + offset)]
 
 
 @compiled
-def _plot(target: Target, paint: Paint, index: int, nearness: int, u: int, v: int, level: int) -> None:
-    tile = int(target.grids[u64(paint.grid + (v >> 4) * paint.stride + (u >> 4))]) + MIP_STARTS[level]
-    texel = int(target.texels[u64(tile + ((v & 15) >> level << (4 - level)) + ((u & 15) >> level))])
-    if texel >= OPAQUE_FROM:
-        keep_nearer(target.canvas, u64(index), nearness | texel & (paint.light << 24 | 0xFFFFFF))
+def is_opaque(texel: int) -> bool:
+    return texel >> 31 != 0

@@ -1,6 +1,7 @@
 """All that frames are drawn from, for a pool of maps: faces, textures, skins, emblems and skies."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import Annotated, NamedTuple
@@ -8,7 +9,7 @@ from typing import Annotated, NamedTuple
 import numpy as np
 
 from knockback.engine.geometry import StoredVec
-from knockback.engine.world import World, restore_blocks
+from knockback.engine.world import Cell, World
 from knockback.jit import Array, Record, dtype_of, i32, kernel
 from knockback.maps.arena import Arena
 from knockback.maps.atlas import Atlas, build_atlas, with_room
@@ -16,7 +17,8 @@ from knockback.maps.emblem_files import load_emblems
 from knockback.maps.emblems import generated_emblems
 from knockback.maps.files import MAX_EMBLEM_SPOTS
 from knockback.render.art import gather_art
-from knockback.render.mesh import MOST_FACES, Bench, Face, Mesh, Workshop, mesh_world
+from knockback.render.lanes import LANES
+from knockback.render.mesh import MOST_FACES, Bench, Bundle, Mesh, Workshop, mesh_world, terrain_of
 
 Folder = str | PathLike[str] | None
 
@@ -54,7 +56,7 @@ class Stage:
         hung = build_atlas([_hung(picture, facing) for picture in pictures for facing in range(2)])
         bench = np.zeros(1, dtype_of(Bench)).view(np.recarray)[0]
         bench.grids = len(art.grids)
-        self._shop = Workshop(np.zeros(0), np.zeros(0, dtype_of(Face)), art.grids, bench)
+        self._shop = Workshop(np.zeros(0), np.zeros(0, dtype_of(Bundle)), art.grids, art.holed, bench)
         emblem_meshes = self._mesh_maps(hung)[hung.table[hung.sites["table"]]].reshape(-1, 2)
         self._mesh_maps(atlas)
         self._fixed = (_looks(arenas), emblem_meshes, art.outfits, art.texels)
@@ -70,34 +72,32 @@ class Stage:
             sections, self._shop.bench.faces, self._shop.bench.grids = self._shared
             self._shop.meshes["made"][sections:] = False
             self._until_done(mesh_edits)
-            if 2 * self._shop.bench.grids > len(self._shop.grids) - MOST_FACES:
-                self._grow()
+            self._make_room()
 
     def _mesh_maps(self, atlas: Atlas) -> Array:
         self._shop = self._shop._replace(meshes=np.zeros(len(atlas.sections), dtype_of(Mesh)))
-        self._until_done(lambda shop: _mesh_maps(atlas, shop))
+        for origin, size, slot in atlas.sites[["origin", "size", "table"]].tolist():
+            terrain = terrain_of(Cell(*origin), Cell(*size), slot, atlas.table, atlas.sections)
+            self._until_done(partial(_mesh_map, terrain))
         return self._shop.meshes
 
     def _until_done(self, work: Callable[[Workshop], bool]) -> None:
         while not work(self._shop):
-            self._grow()
+            self._make_room()
 
-    def _grow(self) -> None:
-        shop, length = self._shop, 2 * len(self._shop.grids) + 4 * MOST_FACES  # no face has less than one tile
-        faces, grids = shop.faces[: shop.bench.faces], shop.grids[: shop.bench.grids]
-        self._shop = shop._replace(
-            faces=with_room(faces, length - len(faces)), grids=with_room(grids, length - len(grids))
-        )
+    def _make_room(self) -> None:
+        """For as many faces and tiles again as there are, and then for the largest section."""
+        shop, faces, tiles = self._shop, int(self._shop.bench.faces), int(self._shop.bench.grids)
+        if len(shop.bundles) * LANES < 2 * faces + MOST_FACES or len(shop.grids) < 2 * tiles + MOST_FACES:
+            self._shop = shop._replace(
+                bundles=with_room(shop.bundles[: faces // LANES], 2 * (faces + MOST_FACES) // LANES),
+                grids=with_room(shop.grids[:tiles], 2 * (tiles + MOST_FACES)),
+            )
 
 
 @kernel
-def _mesh_maps(atlas: Atlas, shop: Workshop) -> bool:
-    for index in range(len(atlas.sites)):
-        world = World(atlas.sites[index], atlas.edits[0], atlas.table, atlas.sections, atlas.scratch[0])
-        restore_blocks(world)
-        if not mesh_world(world, 1, shop):
-            return False
-    return True
+def _mesh_map(terrain: World, shop: Workshop) -> bool:
+    return mesh_world(terrain, 1, shop)
 
 
 def _hung(picture: Array, facing: int) -> Arena:

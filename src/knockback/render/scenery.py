@@ -1,7 +1,5 @@
 """Drawing what is not a player: blocks, emblems and clouds."""
 
-import numpy as np
-
 from knockback.engine.chance import fraction, mix
 from knockback.engine.geometry import Vec, add, dot, load, scale, sub
 from knockback.engine.link import TICKS_PER_SECOND
@@ -11,11 +9,11 @@ from knockback.jit import Array, compiled, compiled_apart, f32, u64
 from knockback.render.art import icon
 from knockback.render.camera import Axes, Camera, project, projected, single, through, world_axes
 from knockback.render.mesh import Mesh
-from knockback.render.raster import Paint, Quad, Target, draw_quad, light_of, off_screen
+from knockback.render.painting import draw_bundle, draw_setup, finish_bundles
+from knockback.render.raster import Paint, Quad, Target, coat_of, light_of, on_screen, set_up
 from knockback.render.scene import Look, Scene
-from knockback.render.sides import DOWN, NORMAL, RIGHT, brightness, side_vector
+from knockback.render.sides import NORMAL, side_vector
 
-SIDE_LIGHTS = np.array([light_of(brightness(side_vector(side, NORMAL)), False) for side in range(6)])
 WHITE = icon("white")
 TOPS = 3  # the side that is drawn first, as it hides the most
 EMBLEM_TICKS, EMBLEM_CHANCE = 80 * TICKS_PER_SECOND, 0.4
@@ -25,7 +23,7 @@ CLOUDS, CLOUD_HEIGHT, CLOUD_FIELD, CLOUD_CELL = 24, 70.0, 720.0, 12.0  # a count
 @compiled
 def draw_blocks(target: Target, camera: Camera, scene: Scene, world: World) -> None:
     """Draw the sections from the eye outwards, so that hidden pixels are seldom shaded."""
-    site, axes = world.site, projected(camera, world_axes())
+    site, axes, bundles = world.site, projected(camera, world_axes()), scene.shop.bundles
     home = local_cell(site, cell_of(camera.eye))
     eye = sub(camera.eye, corner_of(site.origin))
     for i in range(site.size.x):
@@ -36,9 +34,8 @@ def draw_blocks(target: Target, camera: Camera, scene: Scene, world: World) -> N
                 y = _outwards(k, home.y >> 4, site.size.y) * 16
                 section = world.table[world.edits.table + table_slot(site, x, y, z)]
                 if section > 0:
-                    _draw_mesh(
-                        target, axes, scene.shop.meshes[section], scene.shop.faces, single(sub(eye, Vec(x, y, z)))
-                    )
+                    _draw_mesh(target, axes, scene.shop.meshes[section], bundles, single(sub(eye, Vec(x, y, z))))
+    finish_bundles(target, axes, bundles)
 
 
 @compiled
@@ -54,38 +51,29 @@ def draw_emblems(target: Target, camera: Camera, scene: Scene, look: Look, view:
         spot, draw = look.spots[index], fraction(mix(showing, index))
         if draw < EMBLEM_CHANCE:
             emblem = scene.emblems[int(draw / EMBLEM_CHANCE * len(scene.emblems)), spot.facing]
-            _draw_mesh(target, axes, emblem, scene.shop.faces, single(sub(camera.eye, load(spot.corner))))
+            _draw_mesh(target, axes, emblem, scene.shop.bundles, single(sub(camera.eye, load(spot.corner))))
+    finish_bundles(target, axes, scene.shop.bundles)
 
 
-@compiled_apart
-def _draw_mesh(target: Target, axes: Axes, mesh: Mesh, faces: Array, eye: Vec) -> None:
+@compiled
+def _draw_mesh(target: Target, axes: Axes, mesh: Mesh, bundles: Array, eye: Vec) -> None:
     """`eye` is measured from the corner of the mesh's section."""
     middle = sub(scale(add(load(mesh.low), load(mesh.high)), f32(0.5)), eye)
     half = scale(sub(load(mesh.high), load(mesh.low)), f32(0.5))
-    if off_screen(target, through(axes, middle), scale(axes.x, half.x), scale(axes.y, half.y), scale(axes.z, half.z)):
-        return
-    for turn in range(6):
-        side = (turn + TOPS) % 6
-        normal = side_vector(side, NORMAL)
-        if (mesh.starts[side] == mesh.starts[side + 1]) | (dot(middle, normal) > abs(dot(half, normal))):
-            continue
-        right = scale(through(axes, side_vector(side, RIGHT)), f32(1 / 16))
-        down = scale(through(axes, side_vector(side, DOWN)), f32(1 / 16))
-        light = SIDE_LIGHTS[side]
-        index = mesh.starts[side] + target.first_quad
-        while index < mesh.starts[side + 1]:
-            face = faces[u64(index)]
-            centre = sub(load(face.centre), eye)
-            if dot(centre, normal) < f32(0):
-                texels = int(face.left), int(face.right), int(face.top), int(face.bottom)
-                paint = Paint(face.grid + 0, (face.right + 15) >> 4, *texels, light, 4)
-                draw_quad(target, Quad(through(axes, centre), right, down, paint))
-            index += target.quad_step
+    if on_screen(target, axes, through(axes, middle), half):
+        for turn in range(6):
+            side = (turn + TOPS) % 6
+            normal = side_vector(side, NORMAL)
+            if dot(middle, normal) < abs(dot(half, normal)):
+                for index in range(mesh.starts[side], mesh.starts[side + 1]):
+                    draw_bundle(target, axes, bundles, index + 0, side, eye)
 
 
 @compiled_apart
 def draw_loose_quad(target: Target, quad: Quad) -> None:
-    draw_quad(target, quad)
+    setup, shown = set_up(target, quad.centre, quad.right, quad.down, coat_of(quad.paint, True))
+    if shown:
+        draw_setup(target, setup)
 
 
 @compiled

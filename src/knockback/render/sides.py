@@ -6,7 +6,7 @@ from knockback.engine.geometry import Vec
 from knockback.jit import compiled, f32
 
 NORMAL, RIGHT, DOWN = range(3)  # right and down are a texture's axes, as seen from outside
-_VECTORS = np.array(
+SIDE_VECTORS = np.array(
     [
         [(-1, 0, 0), (0, 0, 1), (0, -1, 0)],
         [(1, 0, 0), (0, 0, -1), (0, -1, 0)],
@@ -22,7 +22,7 @@ TOP, NORTH_SOUTH, EAST_WEST, BOTTOM = f32(1.0), f32(0.8), f32(0.6), f32(0.5)
 
 @compiled
 def side_vector(side: int, which: int) -> Vec:
-    return Vec(_VECTORS[side, which, 0], _VECTORS[side, which, 1], _VECTORS[side, which, 2])
+    return Vec(SIDE_VECTORS[side, which, 0], SIDE_VECTORS[side, which, 1], SIDE_VECTORS[side, which, 2])
 
 
 @compiled
