@@ -4,7 +4,9 @@ import numpy as np
 import pytest
 from rig import FLOOR, Rig, facing, flat
 
+from knockback.engine.gear import Status, copy_status
 from knockback.engine.missiles import bow_power
+from knockback.jit import dtype_of
 
 CLICK, USE = {"click": 1}, {"click": 2}
 BOW, ROD = {"slot": 1}, {"slot": 2}
@@ -175,3 +177,12 @@ def test_barriers_hold_a_player_in():
     rig.simulation.restart()
     rig.step({"forward": -1}, ticks=60)
     assert abs(rig.position()[2] - 5.5) == pytest.approx(3.2, abs=1e-5)
+
+
+def test_copying_a_status_leaves_out_no_field():
+    source, copy = np.zeros(2, dtype_of(Status)).view(np.recarray)
+    for name in source.dtype.names:
+        source[name] = 1
+    source.blip_count = len(source.blips)
+    copy_status(source, copy)
+    assert copy == source

@@ -10,6 +10,7 @@ from knockback.engine.angles import arctangent, table_entry
 from knockback.engine.body import Body, place, position_of
 from knockback.engine.geometry import Vec
 from knockback.engine.movement import Keys, walk
+from knockback.engine.shapes import CLIMBABLE, JOINS, LAVA, ODD, SHAPE_OF, SOLID, SOLID_CUBOIDS, SOLID_STARTS, TRAITS
 from knockback.evaluation.traces import read_traces, verify
 from knockback.jit import dtype_of
 from knockback.maps.atlas import lone_world
@@ -187,3 +188,10 @@ def test_sneaking_is_slow_and_stops_at_a_ledge():
     end = sneak(flat(((-5, 63, 2), (5, 63, 9), "air")), 100)
     assert end.y == 64
     assert 2.2 < end.z < 2.3
+
+
+def test_the_marks_of_a_column_tell_all_that_collisions_need_of_plain_blocks():
+    for state in np.flatnonzero(TRAITS & ODD == 0):
+        cuboids = SOLID_CUBOIDS[SOLID_STARTS[SHAPE_OF[state]] : SOLID_STARTS[SHAPE_OF[state] + 1]]
+        assert cuboids.tolist() == [[0, 0, 0, 1, 1, 1]] * bool(TRAITS[state] & SOLID)
+        assert not TRAITS[state] & (CLIMBABLE | JOINS | LAVA)

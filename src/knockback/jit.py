@@ -97,6 +97,24 @@ def kernel(function: Function, sources: Iterable[Path] = (), variant: str = "", 
     return cast(Function, compiler(function))
 
 
+def settled(entry: Function) -> Function:
+    """A kernel whose arguments' types are looked at only when the first argument is another object than last time.
+
+    For large records that look takes far longer than a tick. The caller must see to it that the others keep theirs.
+    """
+    known: tuple[Any, Any] = None, None
+
+    def call(*arguments: Any) -> Any:
+        nonlocal known
+        first, code = known
+        if first is not arguments[0]:
+            _, code = known = arguments[0], cast(Any, entry).compile(tuple(map(numba.typeof, arguments)))
+        return code(*arguments)
+
+    call.__qualname__ = entry.__qualname__
+    return cast(Function, call)
+
+
 class Record:
     """Base of classes that describe a NumPy record by annotations. They are never instantiated.
 

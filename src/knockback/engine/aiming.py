@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from knockback.engine.body import box_at
 from knockback.engine.geometry import Box, Vec, add, grown, ray_enters, scale, sub
-from knockback.engine.joins import cuboid_in, shape_at
+from knockback.engine.joins import cuboid_in, solid_shape
 from knockback.engine.shapes import SOLID_CUBOIDS, SOLID_STARTS
-from knockback.engine.world import Cell, World, block_at, cell_of, is_solid
+from knockback.engine.world import Cell, World, cell_of, is_solid
 from knockback.jit import compiled, compiled_apart, f32, f64
 
 ATTACK_REACH, BLOCK_REACH = 3.0, 4.5
@@ -88,7 +88,7 @@ def _crossings(inside: float, direction: float) -> tuple[int, float, float]:
 @compiled_apart
 def _meet_outline(world: World, cell: Cell, start: Vec, direction: Vec) -> BlockHit:
     nearest, beyond = math.inf, cell
-    shape = shape_at(world, cell, block_at(world, cell))
+    shape = solid_shape(world, cell)
     for index in range(SOLID_STARTS[shape], SOLID_STARTS[shape + 1]):
         low, high = cuboid_in(cell, SOLID_CUBOIDS, index)
         outline = Box(low, Vec(high.x, min(high.y, cell.y + 1.0), high.z))

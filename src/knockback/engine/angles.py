@@ -49,6 +49,12 @@ def in_frame(offset: Vec, ahead: Vec) -> Vec:
 
 
 @compiled
+def from_frame(forward: float, left: float, ahead: Vec) -> Vec:
+    """The level offset that lies so far in front, and so far to the left, of someone with that heading."""
+    return Vec(ahead.x * forward + ahead.z * left, 0.0, ahead.z * forward - ahead.x * left)
+
+
+@compiled
 def arctangent(y: float, x: float) -> float:
     """`atan2` in degrees, within 0.001. A polynomial is faster than the library's, and the same on every device."""
     ratio = min(abs(x), abs(y)) / max(abs(x), abs(y), 1e-30)

@@ -77,7 +77,7 @@ def handle_keys(view: View, world: World, action: Action, report: Report) -> Non
     walk(
         body,
         world,
-        Keys(action.forward, action.left, action.jump != 0, action.sprint != 0, False),
+        Keys(action.forward, action.left, action.jump != 0, action.sprint != 0, view.sneaking),
         is_using(view),
         is_hungry(view),
     )

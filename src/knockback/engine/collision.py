@@ -4,9 +4,9 @@ import math
 from typing import NamedTuple
 
 from knockback.engine.geometry import Box, Vec, X, Y, Z, along, overlaps, shifted, stretched, sub
-from knockback.engine.joins import cuboid_in, shape_at
-from knockback.engine.shapes import SOLID, SOLID_CUBOIDS, SOLID_STARTS, TRAITS
-from knockback.engine.world import Cell, World, block_at, cells_of, survey
+from knockback.engine.joins import cuboid_in, solid_shape
+from knockback.engine.shapes import SOLID_CUBOIDS, SOLID_STARTS
+from knockback.engine.world import Cell, World, cells_of, survey
 from knockback.jit import compiled, compiled_apart, f32, f64
 
 STEP_HEIGHT = f64(f32(0.6))
@@ -78,11 +78,9 @@ def clip(world: World, box: Box, axis: int, distance: float) -> float:
     for x in range(first.x, last.x + 1):
         for z in range(first.z, last.z + 1):
             for y in range(first.y - around.odd, last.y + 1):  # a fence reaches into the cell above it
-                state = block_at(world, Cell(x, y, z))
-                if TRAITS[state] & SOLID:
-                    shape = shape_at(world, Cell(x, y, z), state)
-                    for index in range(SOLID_STARTS[shape], SOLID_STARTS[shape + 1]):
-                        distance = _clip_at(cuboid_in(Cell(x, y, z), SOLID_CUBOIDS, index), box, axis, distance)
+                shape = solid_shape(world, Cell(x, y, z))
+                for index in range(SOLID_STARTS[shape], SOLID_STARTS[shape + 1]):
+                    distance = _clip_at(cuboid_in(Cell(x, y, z), SOLID_CUBOIDS, index), box, axis, distance)
     return distance
 
 
@@ -104,7 +102,7 @@ def collides(world: World, box: Box) -> bool:
     for x in range(first.x, last.x + 1):
         for z in range(first.z, last.z + 1):
             for y in range(first.y - 1, last.y + 1):
-                shape = shape_at(world, Cell(x, y, z), block_at(world, Cell(x, y, z)))
+                shape = solid_shape(world, Cell(x, y, z))
                 for index in range(SOLID_STARTS[shape], SOLID_STARTS[shape + 1]):
                     if overlaps(cuboid_in(Cell(x, y, z), SOLID_CUBOIDS, index), box):
                         return True

@@ -143,6 +143,18 @@ class Life(Record):
 
 
 @compiled
+def copy_status(source: Status, status: Status) -> None:
+    """Like an assignment, but without the unused blips, which are most of the record."""
+    status.health, status.absorption, status.other_health = source.health, source.absorption, source.other_health
+    status.reports_read, status.inventory, status.food = source.reports_read, source.inventory, source.food
+    status.other_item, status.other_use_ticks = source.other_item, source.other_use_ticks
+    status.score, status.other_score = source.score, source.other_score
+    status.hook_out, status.blip_count = source.hook_out, source.blip_count
+    for index in range(source.blip_count):
+        status.blips[index] = source.blips[index]
+
+
+@compiled
 def item_in(inventory: Inventory, slot: int) -> int:
     return inventory.items[slot] if inventory.counts[slot] > 0 else 0
 

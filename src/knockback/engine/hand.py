@@ -5,7 +5,7 @@ from knockback.engine.aiming import BLOCK_REACH, Crosshair
 from knockback.engine.blocks import AIR
 from knockback.engine.body import HALF_WIDTH, box_at, box_of, set_box
 from knockback.engine.building import dig_rate, load_cell, may_break, may_place, store_cell
-from knockback.engine.gear import BREAK, NO_EDIT, PLACE, UNCONFIRMED_EDITS, armed, item_in, kind_in
+from knockback.engine.gear import BREAK, NO_EDIT, PLACE, UNCONFIRMED_EDITS, armed, copy_status, item_in, kind_in
 from knockback.engine.geometry import Vec, clamp, load, shifted, sub
 from knockback.engine.items import APPLE, BLOCKS, BOW, ROD, SWORD
 from knockback.engine.packets import Report, Update
@@ -22,7 +22,7 @@ DRAW_ZOOM = 0.15
 def apply_status(view: View, update: Update) -> None:
     """Take in health and items, and forget the edits that the server has now made or refused."""
     hand = view.gear
-    hand.status = update.gear
+    copy_status(update.gear, hand.status)
     if update.own.teleported:
         hand.use_ticks = 0
     while hand.edit_count > 0 and hand.edits[0].tick < hand.status.reports_read:

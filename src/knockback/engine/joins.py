@@ -1,5 +1,6 @@
 """The shape of a block among its neighbours: stair corners, and the arms of fences, walls and panes."""
 
+from knockback.engine.blocks import block
 from knockback.engine.geometry import Box, Vec, shifted
 from knockback.engine.shapes import (
     FENCE,
@@ -15,10 +16,11 @@ from knockback.engine.shapes import (
     TRAITS,
     WALL,
 )
-from knockback.engine.world import Cell, World, block_at, corner_of
+from knockback.engine.world import Cell, World, block_at, corner_of, is_odd, is_solid
 from knockback.jit import Array, compiled, compiled_apart, f64
 
 _HALVES = (0b1010, 0b0101, 0b1100, 0b0011)  # the quarters on each side of a cell
+_NOTHING, _CUBE = (int(SHAPE_OF[block(name)]) for name in ("air", "stone"))
 
 
 @compiled
@@ -26,6 +28,14 @@ def shape_at(world: World, cell: Cell, state: int) -> int:
     """The index of the shape that the block in a cell has."""
     variant = _variant(world, cell, state) if TRAITS[state] & JOINS else 0
     return int(SHAPE_OF[state]) + variant
+
+
+@compiled
+def solid_shape(world: World, cell: Cell) -> int:
+    """The shape that a cell has for collisions. The marks tell of air and plain cubes, and are more often at hand."""
+    if is_odd(world, cell):
+        return shape_at(world, cell, block_at(world, cell))
+    return _CUBE if is_solid(world, cell) else _NOTHING
 
 
 @compiled

@@ -18,7 +18,7 @@ from knockback.engine.collision import collides, guard_ledge, slide
 from knockback.engine.geometry import Vec, add, clamp, scale, shifted
 from knockback.engine.shapes import CLIMBABLE, LAVA, WATER
 from knockback.engine.surroundings import ordinary_surroundings, soul_sand_drag, surroundings_of, touches
-from knockback.engine.world import World, cell_of, traits_at
+from knockback.engine.world import Cell, World, cell_of, is_odd, traits_at
 from knockback.jit import compiled, compiled_apart, f32, f64
 
 WALK_SPEED, SPRINT_SPEED = f32(0.1), f32(0.13000001)
@@ -99,11 +99,16 @@ def travel(body: Body, world: World, forward: f32, left: f32, jump_held: bool, s
             set_velocity(body, Vec(_slow_climb(velocity.x), sink, _slow_climb(velocity.z)))
         wanted = velocity_of(body)
         move(body, world, guard_ledge(world, box_of(body), wanted) if sneaking and body.on_ground else wanted)
-        if body.hit_wall and traits_at(world, cell_of(position_of(body))) & CLIMBABLE:
+        if body.hit_wall and _is_climbable(world, cell_of(position_of(body))):
             velocity.y = CLIMB_SPEED
         velocity.y = (velocity.y - GRAVITY) * VERTICAL_DRAG
         scale_flat_velocity(body, friction)
     body.air_acceleration = SPRINT_AIR_ACCELERATION if body.sprinting else AIR_ACCELERATION
+
+
+@compiled
+def _is_climbable(world: World, cell: Cell) -> bool:
+    return is_odd(world, cell) and traits_at(world, cell) & CLIMBABLE != 0
 
 
 @compiled

@@ -44,6 +44,7 @@ class View(Record):
     teleports: u8
     sent_sprinting: bool
     sprint_fresh: bool  # the server has been told of a sprint, and has not ended it since
+    sneaking: bool  # set for a person at the keyboard; agents have no such action
     side: i8  # which of a pair of spawns is its own
     blinkered: bool  # its state leaves out what is off screen
     gear: Hand
@@ -81,5 +82,4 @@ def restarted_swing(ticks_left: int) -> int:
 
 @compiled
 def offset_to_other(view: View) -> Vec:
-
     return sub(load(view.other.position), position_of(view.body))

@@ -106,19 +106,19 @@ def table_slot(site: Site, x: int, y: int, z: int) -> int:
 
 
 @compiled
-def _section(world: World, x: int, y: int, z: int) -> Section:
+def section_at(world: World, x: int, y: int, z: int) -> Section:
     return world.sections[u32(world.table[u64(world.edits.table + table_slot(world.site, x, y, z))])]
 
 
 @compiled
-def _column_index(x: int, z: int) -> int:
+def column_index(x: int, z: int) -> int:
     return (x & 15) * 16 + (z & 15)
 
 
 @compiled
 def block_at(world: World, cell: Cell) -> int:
     x, y, z = local_cell(world.site, cell)
-    return int(_section(world, x, y, z).states[u64(_column_index(x, z) * 16 + (y & 15))])
+    return int(section_at(world, x, y, z).states[u64(column_index(x, z) * 16 + (y & 15))])
 
 
 @compiled
@@ -128,7 +128,7 @@ def traits_at(world: World, cell: Cell) -> int:
 
 @compiled
 def _column(world: World, x: int, y: int, z: int) -> int:
-    return int(_section(world, x, y, z).columns[u64(_column_index(x, z))])
+    return int(section_at(world, x, y, z).columns[u64(column_index(x, z))])
 
 
 @compiled
@@ -138,12 +138,19 @@ def is_solid(world: World, cell: Cell) -> bool:
 
 
 @compiled
-def solid_above(world: World, cell: Cell) -> int:
-    """Which of the 16 cells from this one upwards are solid, as bits."""
+def is_odd(world: World, cell: Cell) -> bool:
     x, y, z = local_cell(world.site, cell)
-    upper = _column(world, x, min(y + 16, world.site.size.y * 16 - 1), z) if y >> 4 < world.site.size.y - 1 else 0
-    bits = (_column(world, x, y, z) & 0xFFFF | (upper & 0xFFFF) << 16) >> (y & 15)
-    return bits << min(max(world.site.origin.y - cell.y, 0), 16) & 0xFFFF
+    return _column(world, x, y, z) >> 16 + (y & 15) & 1 != 0
+
+
+@compiled
+def solid_above(world: World, cell: Cell, count: int = 16) -> int:
+    """Which of at most 16 cells from this one upwards are solid, as bits."""
+    x, y, z = local_cell(world.site, cell)
+    bits = _column(world, x, y, z) & 0xFFFF
+    if (y & 15) + count > 16 and y >> 4 < world.site.size.y - 1:
+        bits |= (_column(world, x, y + 16, z) & 0xFFFF) << 16
+    return bits >> (y & 15) << min(max(world.site.origin.y - cell.y, 0), 16) & (1 << count) - 1
 
 
 @compiled
@@ -220,7 +227,7 @@ def set_block(world: World, cell: Cell, state: int) -> bool:
 def swap_block(world: World, cell: Cell, state: int) -> int:
     """Put a state into a cell that the map can hold, unseen by the renderer, and return the one that was there."""
     x, y, z = local = local_cell(world.site, cell)
-    section, column, bit = world.sections[_own_section(world, local)], _column_index(x, z), 1 << (y & 15)
+    section, column, bit = world.sections[_own_section(world, local)], column_index(x, z), 1 << (y & 15)
     before = int(section.states[column * 16 + (y & 15)])
     section.states[column * 16 + (y & 15)] = state
     marks = (bit if TRAITS[state] & SOLID else 0) | (bit << 16 if TRAITS[state] & ODD else 0)

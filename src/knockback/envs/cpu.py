@@ -10,12 +10,14 @@ from functools import cache
 from itertools import pairwise
 from typing import Any, NamedTuple
 
+from knockback.envs.foresight import fetch_ground, fetch_packets, fetch_seat
 from knockback.envs.stepping import Results, Tables, stepping
 from knockback.games.game import Game
-from knockback.jit import Array, kernel, u64
+from knockback.jit import Array, kernel, settled, u64
 
 # Each part of a tick runs over this many games before the next: its code then stays in the processor's caches.
-BLOCK = 32
+# Meanwhile the games of the next block are fetched from memory.
+BLOCK = 16
 
 
 class Kernels(NamedTuple):
@@ -23,8 +25,14 @@ class Kernels(NamedTuple):
     tick: Callable[[Tables, Array, Results, int, int], None]
 
 
-@cache
 def kernels(game: Game) -> Kernels:
+    """For one simulation."""
+    restart, tick = _kernels(game)
+    return Kernels(settled(restart), settled(tick))
+
+
+@cache
+def _kernels(game: Game) -> Kernels:
     start, look, move, serve, observe = stepping(game)
 
     def restart(tables: Tables, states: Array, games: Array) -> None:
@@ -34,14 +42,19 @@ def kernels(game: Game) -> Kernels:
                 observe(tables, states, u64(games[position]), seat)
 
     def tick(tables: Tables, states: Array, results: Results, first: int, end: int) -> None:
+        step, last = u64(BLOCK), u64(end - 1)
         for block in range(first, end, BLOCK):
             low, high = u64(block), u64(min(block + BLOCK, end))
             for row in range(u64(2) * low, u64(2) * high):
                 look(tables, row >> u64(1), row & u64(1))
             for row in range(u64(2) * low, u64(2) * high):
+                fetch_seat(tables, min((row >> u64(1)) + step, last), row & u64(1))
                 move(tables, row >> u64(1), row & u64(1))
             for index in range(low, high):
+                fetch_packets(tables, min(index + step, last))
                 serve(tables, results, index)
+            for index in range(high, min(high + step, u64(end))):
+                fetch_ground(tables, index)
             for seat in range(u64(states.shape[1])):
                 for index in range(low, high):
                     observe(tables, states, index, seat)

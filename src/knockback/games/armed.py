@@ -1,6 +1,6 @@
 """What games with a kit add to the state and the reward terms."""
 
-from knockback.engine.angles import in_frame
+from knockback.engine.angles import from_frame, in_frame
 from knockback.engine.body import eyes_of, position_of
 from knockback.engine.duel import Duel
 from knockback.engine.gear import MAX_HEALTH
@@ -111,31 +111,23 @@ def observe_armed(view: View, world: World, ahead: Vec, state: ArmedState) -> No
     state.missile_speed_ahead = state.missile_speed_left = 0.0
     if status.blip_count > 0:
         _observe_missile(view, world, ahead, state)
-
-    feet = position_of(view.body)
-    state.ground = _ground(world, feet, ahead, 0.0, 0.0)
-    state.ground_ahead, state.ground_behind = (
-        _ground(world, feet, ahead, STEP, 0.0),
-        _ground(world, feet, ahead, -STEP, 0.0),
-    )
-    state.ground_left, state.ground_right = (
-        _ground(world, feet, ahead, 0.0, STEP),
-        _ground(world, feet, ahead, 0.0, -STEP),
-    )
-    state.ground_ahead_left = _ground(world, feet, ahead, STEP, STEP)
-    state.ground_ahead_right = _ground(world, feet, ahead, STEP, -STEP)
-    state.ground_far_ahead = _ground(world, feet, ahead, STRIDE, 0.0)
-    state.ground_far_behind = _ground(world, feet, ahead, -STRIDE, 0.0)
-    state.ground_far_left = _ground(world, feet, ahead, STRIDE, STRIDE)
-    state.ground_far_right = _ground(world, feet, ahead, STRIDE, -STRIDE)
-    state.ground_farther_ahead = _ground(world, feet, ahead, 2 * STRIDE, 0.0)
+    _observe_ground(world, position_of(view.body), ahead, state)
 
 
 @compiled
-def _ground(world: World, feet: Vec, ahead: Vec, forward: float, left: float) -> float:
-    return (
-        level_at(world, add(feet, Vec(ahead.x * forward + ahead.z * left, 0.0, ahead.z * forward - ahead.x * left))) / 4
-    )
+def _observe_ground(world: World, feet: Vec, ahead: Vec, state: ArmedState) -> None:
+    """All are read before any is written, which lets the compiler work out once what the readings share."""
+
+    def at(forward: float, left: float) -> float:
+        return level_at(world, add(feet, from_frame(forward, left, ahead))) / 4
+
+    along = at(-STRIDE, 0.0), at(-STEP, 0.0), at(0.0, 0.0), at(STEP, 0.0), at(STRIDE, 0.0), at(2 * STRIDE, 0.0)
+    left = at(0.0, STEP), at(STEP, STEP), at(STRIDE, STRIDE)
+    right = at(0.0, -STEP), at(STEP, -STEP), at(STRIDE, -STRIDE)
+    state.ground_far_behind, state.ground_behind, state.ground = along[:3]
+    state.ground_ahead, state.ground_far_ahead, state.ground_farther_ahead = along[3:]
+    state.ground_left, state.ground_ahead_left, state.ground_far_left = left
+    state.ground_right, state.ground_ahead_right, state.ground_far_right = right
 
 
 @compiled_apart

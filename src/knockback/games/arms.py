@@ -6,7 +6,7 @@ import numpy as np
 
 from knockback.engine.action import ATTACK, NO_CLICK, USE, Action
 from knockback.engine.aiming import line_is_clear
-from knockback.engine.angles import heading
+from knockback.engine.angles import from_frame, heading
 from knockback.engine.body import eyes_of, position_of
 from knockback.engine.geometry import Vec, add, flat_length, load, scale, sub
 from knockback.engine.hand import FULL_DRAW, held_kind
@@ -62,8 +62,7 @@ def fight(view: View, world: World, mind: Mind, seen: Sighting) -> Action:
     aside = scale(Vec(facing.z, 0.0, -facing.x), -mind.side * style.glance)
     yaw, pitch = aim_at(view, mind, add(nearest_spot(view, other), aside), 1.0)
     forward, left, jump = footwork(view, mind, seen, other, 1)
-    ahead = heading(body.yaw + yaw)
-    way = Vec(ahead.x * forward + ahead.z * left, 0.0, ahead.z * forward - ahead.x * left)
+    way = from_frame(forward, left, heading(body.yaw + yaw))
     if view.hurt <= seen.own_hurt:  # it cannot steer against a hit that it has not noticed yet
         forward, left = safe_keys(view, world, body.yaw + yaw, way, False)
     click = ATTACK if may_click(mind, distance < style.click_range) else NO_CLICK

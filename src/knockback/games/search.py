@@ -5,9 +5,9 @@ from typing import Annotated, NamedTuple
 
 from knockback.engine.building import load_cell, may_break, may_build, store_cell
 from knockback.engine.gear import StoredCell
-from knockback.engine.joins import shape_at
-from knockback.engine.shapes import LAVA, ODD, SIDES, SOLID_CUBOIDS, SOLID_STARTS, TRAITS
-from knockback.engine.world import Cell, World, block_at, is_solid, solid_above, traits_at
+from knockback.engine.joins import solid_shape
+from knockback.engine.shapes import LAVA, SIDES, SOLID_CUBOIDS, SOLID_STARTS
+from knockback.engine.world import Cell, World, is_odd, is_solid, solid_above, traits_at
 from knockback.jit import Record, compiled, compiled_apart, f32, i8, i16, i32
 
 NODES, SLOTS = 2048, 4096  # the most that a search looks at, and the size of their hash table
@@ -103,7 +103,7 @@ def _expand(world: World, index: int, goal: Cell, means: Means) -> None:
             price = cost + DIG_COST * ((body & 1) + (body >> 1))
         if price < math.inf:
             floor = _floor_height(world, Cell(to_x, level - 1, to_z))
-            if floor - node.floor <= JUMP_HEIGHT and not traits_at(world, Cell(to_x, level, to_z)) & LAVA:
+            if floor - node.floor <= JUMP_HEIGHT and not _burns(world, Cell(to_x, level, to_z)):
                 _offer(search, goal, Cell(to_x, level, to_z), floor, price, index)
     if means.builds and headroom and may_build(world, Cell(x, y, z)):
         _offer(search, goal, Cell(x, y + 1, z), y + 1.0, cost + BUILD_COST, index)
@@ -115,10 +115,15 @@ def _yields(world: World, cell: Cell) -> bool:
 
 
 @compiled
+def _burns(world: World, cell: Cell) -> bool:
+    return is_odd(world, cell) and traits_at(world, cell) & LAVA != 0
+
+
+@compiled
 def _floor_height(world: World, cell: Cell) -> float:
-    state, top = block_at(world, cell), 1.0
-    if TRAITS[state] & ODD:
-        shape, top = shape_at(world, cell, state), 0.0
+    top = 1.0
+    if is_odd(world, cell):
+        shape, top = solid_shape(world, cell), 0.0
         for index in range(SOLID_STARTS[shape], SOLID_STARTS[shape + 1]):
             top = max(top, SOLID_CUBOIDS[index, 4])
     return cell.y + top

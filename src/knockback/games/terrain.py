@@ -8,18 +8,19 @@ from knockback.jit import compiled, u64
 
 DEEPEST = 4  # blocks down that a look at the ground reaches
 DROP, WALL = -5, 4  # levels that stand for no ground in reach, and for no room to stand
+_CELLS = DEEPEST + 6  # of a column, which decide its level
 
 
 def _level(solid: int) -> int:
     """Bit 0 is the cell DEEPEST + 1 below the feet. One who is not blocked falls; one who is looks upwards."""
-    cells = [solid >> bit & 1 for bit in range(DEEPEST + 6)]
+    cells = [solid >> bit & 1 for bit in range(_CELLS)]
     feet = DEEPEST + 1
     if not any(cells[feet : feet + 2]):
         return next((-drop for drop in range(DEEPEST + 1) if cells[feet - 1 - drop]), DROP)
     return next((rise for rise in range(1, WALL) if cells[feet + rise - 1 : feet + rise + 2] == [1, 0, 0]), WALL)
 
 
-_LEVELS = np.array([_level(solid) for solid in range(1 << DEEPEST + 6)], np.int8)
+_LEVELS = np.array([_level(solid) for solid in range(1 << _CELLS)], np.int8)
 
 
 @compiled
@@ -32,7 +33,7 @@ def feet_cell(feet: Vec) -> Cell:
 def level_at(world: World, point: Vec) -> int:
     """How many blocks higher a player who came to a point would stand: from DROP to WALL."""
     x, y, z = feet_cell(point)
-    return int(_LEVELS[u64(solid_above(world, Cell(x, y - DEEPEST - 1, z)) & len(_LEVELS) - 1)]) + 0
+    return int(_LEVELS[u64(solid_above(world, Cell(x, y - DEEPEST - 1, z), _CELLS))]) + 0
 
 
 @compiled

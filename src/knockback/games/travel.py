@@ -4,7 +4,7 @@ import math
 
 from knockback.engine.action import ATTACK, NO_CLICK, USE, Action
 from knockback.engine.aiming import BLOCK_REACH, BlockHit, aimed_at
-from knockback.engine.angles import direction_of, heading, in_frame, wrapped, yaw_towards
+from knockback.engine.angles import direction_of, from_frame, heading, in_frame, wrapped, yaw_towards
 from knockback.engine.body import EYE_HEIGHT, eyes_of, position_of, velocity_of
 from knockback.engine.building import centre_of, load_cell
 from knockback.engine.gear import kind_in
@@ -153,7 +153,7 @@ def safe_keys(view: View, world: World, yaw: float, way: Vec, may_fall: bool) ->
 
 @compiled
 def _pushed(point: Vec, ahead: Vec, forward: int, left: int) -> Vec:
-    return add(point, scale(Vec(ahead.x * forward + ahead.z * left, 0.0, ahead.z * forward - ahead.x * left), 0.3))
+    return add(point, scale(from_frame(forward, left, ahead), 0.3))
 
 
 @compiled_apart

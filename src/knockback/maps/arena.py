@@ -1,12 +1,13 @@
 """An arena: blocks, and the places that matter to a game, all in world coordinates."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from knockback.engine.blocks import STATES
+from knockback.engine.blocks import BLOCK_NAMES
 from knockback.errors import UserError
 
 Colour = tuple[int, int, int]
@@ -37,20 +38,28 @@ class Arena:
     goals: tuple[Point, ...] = ()  # the middle of the floor of each hole, in the order of the spawns that defend them
 
     def check(self) -> None:
-        """Refuse what compiled code, which checks no bounds, could not use."""
-        blocks, shape = np.asarray(self.blocks), (len(self.spawns), 2, 3)
-        whole = blocks.ndim == 3 and blocks.dtype.kind in "iu" and blocks.size
-        origin = _holds(self.origin, (3,)) and np.asarray(self.origin).dtype.kind in "iu"
-        needs = {
-            "`blocks` must be a 3-D array of block states": whole and 0 <= blocks.min() <= blocks.max() < STATES,
-            "`origin` must be three whole numbers": origin,
-            "`spawns` must be pairs of points, as in (((0, 64, 0), (9, 64, 0)),)": _holds(self.spawns, shape),
-            "`goals` must be two points, or none": not len(self.goals) or _holds(self.goals, (2, 3)),
-            "`void_y` must be a number": _holds(self.void_y, ()),
-        }
-        for need, met in needs.items():
-            if not met:
-                raise UserError(f"In the map {self.name!r}, {need}.")
+        if fault := next(self.faults(), None):
+            raise UserError(f"In the map {self.name!r}, {fault}.")
+
+    def faults(self) -> Iterator[str]:
+        """What compiled code, which checks no bounds, could not use. Stop at the first: the rest rely on it."""
+        blocks = np.asarray(self.blocks)
+        if not (blocks.ndim == 3 and blocks.dtype.kind in "iu" and blocks.size and blocks.min() >= 0):
+            yield "`blocks` must be a 3-D array of block states"
+        if (highest := blocks.max() >> 4) >= len(BLOCK_NAMES):
+            yield f"the block states have id {highest}, and Minecraft 1.8 ends at {len(BLOCK_NAMES) - 1}"
+        if not (_holds(self.origin, (3,)) and np.asarray(self.origin).dtype.kind in "iu"):
+            yield "`origin` must be three whole numbers"
+        if not _holds(self.spawns, (len(self.spawns), 2, 3)):
+            yield "`spawns` must be pairs of points, as in (((0, 64, 0), (9, 64, 0)),)"
+        if len(self.goals) and not _holds(self.goals, (2, 3)):
+            yield "`goals` must be two points, or none"
+        if not _holds(self.void_y, ()):
+            yield "`void_y` must be a number"
+        if not all(_holds(spot.centre, (3,)) for spot in self.emblem_spots):
+            yield "an emblem hangs outside the world"
+        if not all(0 <= level <= 255 for colour in self.sky for level in colour):
+            yield "the sky has a colour outside 0 to 255"
 
 
 def _holds(numbers: object, shape: tuple[int, ...]) -> bool:

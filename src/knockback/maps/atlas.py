@@ -13,6 +13,7 @@ from knockback.maps.arena import Arena
 
 OPEN_RADIUS, OPEN_HEIGHT = 12, 7  # blocks; the largest box of open air that is looked for
 SECTION = dtype_of(Section)
+CENTRE_IN_SECTION = (7, 9, 7)  # a little high, since players look at the ground and fall
 
 
 class _NoScratch(Record):
@@ -93,8 +94,9 @@ def _open_air(arena: Arena, centre: Array) -> tuple[tuple[int, ...], tuple[int, 
 
 def _cut(arena: Arena) -> tuple[Array, Array]:
     """The lowest corner, and the blocks by section as [x, z, y, x, z, y], inside a border of air."""
-    # Collision is quickest where a player stays within one section's height, so the spawn is put mid-section.
-    shift = np.array([0, int(arena.spawns[0][0][1]) - 7 if arena.spawns else 0, 0])
+    # The fewer sections a player touches, the quicker it is to move and to build: so the centre is put mid-section.
+    centre = np.mean(arena.spawns[0], axis=0) if arena.spawns else CENTRE_IN_SECTION
+    shift = np.floor(centre).astype(int) - CENTRE_IN_SECTION
     low = (arena.origin - shift - 1) // 16 * 16 + shift
     before = arena.origin - low
     after = -(before + arena.blocks.shape + 1) % 16 + 1

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -10,7 +11,6 @@ import numpy as np
 import safetensors.numpy
 from msgspec import Meta
 
-from knockback.engine.blocks import BLOCK_NAMES
 from knockback.engine.world import MAX_SPAWN_PAIRS
 from knockback.errors import UserError
 from knockback.maps.arena import Arena, EmblemSpot, Point, Sky
@@ -54,7 +54,7 @@ def load_map(path: Path) -> Arena:
         box = Box(description.origin, corner(stored.get_shape()))
         box.require_fit(path)
         arena = Arena(blocks=file.get_tensor("blocks"), **{name: getattr(description, name) for name in _ARENA_FIELDS})
-    if fault := next(_faults(arena, box), None):
+    if fault := next(chain(_misplaced(arena, box), arena.faults()), None):
         raise UserError(f"{path} is damaged: {fault}. Import the map again.")
     return arena
 
@@ -86,15 +86,10 @@ def _opened(path: Path) -> Iterator[tuple[Any, _Description]]:
         ) from None
 
 
-def _faults(arena: Arena, box: Box) -> Iterator[str]:
-    if (highest := arena.blocks.max() >> 4) >= len(BLOCK_NAMES):
-        yield f"it has block id {highest}, and Minecraft 1.8 ends at {len(BLOCK_NAMES) - 1}"
+def _misplaced(arena: Arena, box: Box) -> Iterator[str]:
+    """The importer never writes these, though a game's own builder may."""
     for point in sum(arena.spawns, arena.goals):
         if not box.holds(point):
             yield f"the spawn or goal {written(point)} is outside its blocks, {box}"
     if any(y < arena.void_y for pair in arena.spawns for _, y, _ in pair):
         yield "a spawn is in the void"
-    if any(abs(value) > 2 * WORLD_EDGE for spot in arena.emblem_spots for value in spot.centre):
-        yield "an emblem hangs outside the world"
-    if not all(0 <= level <= 255 for colour in arena.sky for level in colour):
-        yield "its sky has a colour outside 0 to 255"
