@@ -187,6 +187,17 @@ def test_a_held_button_clicks_once_and_no_quick_click_or_tap_is_lost():
     assert bout.result().forfeit
 
 
+def test_sneaking_keeps_the_person_on_the_platform():
+    bout = begun("sumo")
+    bout.person.press("sneak", True)
+    bout.person.press("back", True)
+    advance(bout, 100)
+    assert bout.winner is None
+    bout.person.press("sneak", False)
+    advance(bout, 30)
+    assert bout.winner == "agent"
+
+
 def test_in_bridge_the_person_places_a_block_and_digs_it_by_holding():
     bout = begun("bridge", maps=Arena("floor", np.full((40, 1, 60), block("stone"), np.uint16), **FLOOR))
     bout.turn(0.0, 35.0)
@@ -195,7 +206,7 @@ def test_in_bridge_the_person_places_a_block_and_digs_it_by_holding():
     bout.person.press("use", True)
     bout.person.press("use", False)
     advance(bout, 5)
-    assert bout.status((0, 0)).counts == [-1, 1, -1, 63, 64, 8]
+    assert bout.status([0, 0]).counts == [-1, 1, -1, 63, 64, 8]
     blocks = np.count_nonzero(bout.simulation.tables.atlas.sections["states"])
     bout.person.select(2, 0)
     bout.person.press("attack", True)

@@ -32,12 +32,12 @@ def run(words: list[str]) -> None:
     from knockback.live.remote.server import start_server  # so that --help needs no gRPC
     from knockback.live.remote.wire import PROTO
 
-    port, clients = require_whole("--port", arguments.port, 0, 65535), arguments.max_clients
-    offer = Offer(
-        game, arguments.options(), arguments.vs, require_whole("--max-games", arguments.max_games, 1, MAX_GAMES)
-    )
+    port = require_whole("--port", arguments.port, 0, 65535)
+    max_clients = require_whole("--max-clients", arguments.max_clients, 1, 1024)
+    max_games = require_whole("--max-games", arguments.max_games, 1, MAX_GAMES)
+    offer = Offer(game, arguments.options(), arguments.vs, max_games)
     host = f"[{arguments.host}]" if ":" in arguments.host else arguments.host
-    server, port = start_server(offer, f"{host}:{port}", require_whole("--max-clients", clients, 1, 1024))
+    server, port = start_server(offer, f"{host}:{port}", max_clients)
     try:
         trial = offer.batch(1, AGENT if arguments.vs else "", "", None)  # finds mistakes, and compiles, at the start
         trial.reset()

@@ -43,6 +43,7 @@ PLACES = {
     "pitch": Place("body.pitch", -90, 90),
     "on_ground": Place("body.on_ground", 0, 1),
     "sprinting": Place("body.sprinting", 0, 1),
+    "sneaking": Place("sneaking", 0, 1),
     "zoom": Place("zoom", 0.5, 1.5),
     "hurt": Place("hurt", 0, HURT_TICKS),
     "swing": Place("swing", 0, SWING_TICKS),

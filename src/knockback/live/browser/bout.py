@@ -38,7 +38,7 @@ class Bout:
         self.winner: Literal["agent", "player", "nobody"] | None = None
         self._countdown, self._hits = COUNTDOWN, [0, 0]
         self.simulation.compile()
-        self._brief_person()
+        self._exchange()
         self.picture((64, 36), 1.0)
 
     @property
@@ -60,7 +60,7 @@ class Bout:
             self._countdown = max(self._countdown - 1, 0)
             self.person.forget_taps()
             return
-        self._brief_person()
+        self._exchange()
         tick, ended = next(self._ticks)
         self._hits = [hits + int(more) for hits, more in zip(self._hits, tick.terms["hit_given"][0], strict=True)]
         if self.tape:
@@ -71,15 +71,14 @@ class Bout:
     def picture(self, size: tuple[int, int], share: float) -> Array:
         return self._eyes.picture(size, share, self.person.yaw, self.person.pitch)
 
-    def status(self, wins: tuple[int, int]) -> Status:
+    def status(self, wins: list[int]) -> Status:
         seconds = math.ceil((self._countdown or self.game.ticks - int(self._duel["tick"])) / TICKS_PER_SECOND)
         goals = health = None
         if self._kit:
             lives = self._duel["seats"]["player"]["gear"]
-            goals = tuple(lives["score"].tolist()) if self.game.goals else None
-            health = tuple(max(math.ceil(left), 0) for left in lives["health"]) if self._kit.damage else None
-        hits = self._hits[0], self._hits[1]
-        return Status(self.phase, seconds, hits, wins, goals, health, self._counts(), self.winner)  # type: ignore[arg-type]
+            goals = lives["score"].tolist() if self.game.goals else None
+            health = [max(math.ceil(left), 0) for left in lives["health"]] if self._kit.damage else None
+        return Status(self.phase, seconds, self._hits, wins, goals, health, self._counts(), self.winner)
 
     def result(self) -> Result:
         """A game that is left unfinished is forfeited."""
@@ -106,7 +105,9 @@ class Bout:
             for kind, count in zip(ITEM_KIND[items[: self.person.slots]], counts, strict=False)
         ]
 
-    def _brief_person(self) -> None:
+    def _exchange(self) -> None:
+        """Pass on what an action has no room for, in both directions."""
+        self._eyes.values["sneaking"][:] = self.person.holds("sneak")
         if self._kit:
             self.person.using = bool(self._eyes.values["use_ticks"].item())
             self.person.on_block = self._kit.block != "none" and _aims_at_block(

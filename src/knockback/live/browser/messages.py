@@ -61,14 +61,14 @@ class Menu(Struct, tag="menu"):
 
 
 class Status(Struct, tag="status"):
-    """Sent whenever it changes. A pair is the person's and then the opponent's."""
+    """Sent whenever it changes. Hits, wins, goals and health are the person's, then the opponent's."""
 
     phase: Phase
     seconds: int  # left of the countdown or of the game
-    hits: tuple[int, int]
-    wins: tuple[int, int]  # against this level in this game, since the page was opened
-    goals: tuple[int, int] | None
-    health: tuple[int, int] | None
+    hits: list[int]
+    wins: list[int]  # against this level in this game, since the page was opened
+    goals: list[int] | None
+    health: list[int] | None
     counts: list[int]  # by hotbar slot: how many there are of what stacks, and a bow's arrows; -1 for anything else
     winner: Literal["agent", "player", "nobody"] | None
 

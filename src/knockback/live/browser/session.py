@@ -85,7 +85,7 @@ class Session:
             if self._bout.winner:
                 await self._store()  # before the person hears of it
             wins = [self._winners[self._bout.game.name, self._bout.level.name, side] for side in ("player", "agent")]
-            if (status := self._bout.status((wins[0], wins[1]))) != told:
+            if (status := self._bout.status(wins)) != told:
                 await self._send(told := status)
             await asyncio.sleep(self._due - time.monotonic())
 

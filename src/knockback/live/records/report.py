@@ -97,30 +97,27 @@ def _overview(standings: Sequence[Standing]) -> Table:
     return Table("Against people", ("Game", "Agent", *HEADINGS, "Opponents", "Forfeits"), rows)
 
 
+def _details(standings: Sequence[Standing]) -> Table:
+    rows = []
+    for each in standings:
+        figures, known = each.as_dict(), len(each.rates)
+        better = figures["opponents_with_better_records"] / known if known else None
+        listed = f"{known:,} of {len(each.opponents):,}"
+        rows.append((each.game, each.agent, _percent(figures["win_rate_without_forfeits"]), listed, _percent(better)))
+    header = "Game", "Agent", "Win rate without forfeits", "Opponents with a record", "Record above the agent's"
+    return Table("Opponents", header, rows)
+
+
 def write_results_report(path: Path, standings: Sequence[Standing]) -> None:
     results = [result for each in standings for result in each.results]
     people, days = {result.player.lower() for result in results}, sorted(result.ended[:10] for result in results)
     summary = (
         f"{len(results):,} games against {len(people):,} distinct opponents, from {days[0]} to {days[-1]}. "
-        "Figures are the agent's. A draw is no win, and whoever leaves a game loses it. Intervals are Wilson's and "
-        "take games to be independent, so they are too narrow where a few people played most games."
+        "Figures are the agent's, and n counts games. A draw is no win, and whoever leaves a game loses it. Intervals "
+        "are Wilson's and take games to be independent, so they are too narrow if a few people played most."
     )
-    figures = [each.as_dict() for each in standings]
-    more = [
-        (
-            row["game"],
-            row["agent"],
-            _percent(row["win_rate_without_forfeits"]),
-            f"{row['opponents_with_records']:,} of {row['opponents']:,}",
-            _percent(
-                row["opponents_with_better_records"] / known if (known := row["opponents_with_records"]) else None
-            ),
-        )
-        for row in figures
-    ]
-    header = "Game", "Agent", "Win rate without forfeits", "Opponents with a record", "Record above the agent's"
     charts = [chart for each in standings if each.rates for chart in each.charts()]
-    tables, lists = [_overview(standings), Table("Opponents", header, more)], list(map(_opponents, standings))
+    tables, lists = [_overview(standings), _details(standings)], list(map(_opponents, standings))
     write_report(path, "Live games", summary, tables, charts, lists, charts_title="By lifetime win rate")
 
 
