@@ -4,10 +4,17 @@ import time
 from collections.abc import Callable
 
 
-def rate(work: Callable[[], float], seconds: float) -> float:
-    """Units a second, over whole calls of `work`, which returns how many it did. A first call warms up, untimed."""
+def rate(work: Callable[[], float], seconds: float, prepare: Callable[[], object] = lambda: None) -> float:
+    """Units a second, over whole calls of `work`, which returns how many it did.
+
+    A first call warms up, untimed. `prepare` runs before each call, and is not timed either.
+    """
+    prepare()
     work()
-    done, began = 0.0, time.perf_counter()
-    while not done or time.perf_counter() - began < seconds:
+    done = spent = 0.0
+    while not done or spent < seconds:
+        prepare()
+        began = time.perf_counter()
         done += work()
-    return done / (time.perf_counter() - began)
+        spent += time.perf_counter() - began
+    return done / spent

@@ -1,6 +1,8 @@
 """The CPU driver for frames: each thread draws whole frames, one after another, on its own canvas."""
 
+from collections.abc import Callable
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from numba import types
@@ -8,7 +10,7 @@ from numba.extending import intrinsic
 
 from knockback.envs.cpu import in_parallel
 from knockback.envs.sights import Sights, mesh_edits, world_seen
-from knockback.jit import Array, kernel
+from knockback.jit import Array, kernel, settled
 from knockback.render.camera import camera_of
 from knockback.render.canvas import Canvas, canvas_for, target_on
 from knockback.render.developing import develop
@@ -17,18 +19,22 @@ from knockback.render.mesh import Workshop
 from knockback.render.scene import Scene, Stage
 from knockback.render.shading import backdrop_of
 
+# Each simulation settles the types of its own calls.
+_drivers: WeakKeyDictionary[Stage, tuple[Callable[..., Any], ...]] = WeakKeyDictionary()
+
 
 def render(sights: Sights, stage: Stage, seats: Array, frames: Array, supersampling: int, threads: int) -> None:
     """Draw the views of some seats, each numbered as twice its game plus 0 or 1, into `frames`."""
-    if _any_edit_unmeshed(sights.edits, sights.atlas.sections, stage.scene.shop.meshes, seats):
-        stage.refresh(lambda shop: _mesh_edits(sights, seats, shop))
+    mesh, draw = _drivers.get(stage) or _drivers.setdefault(stage, (settled(_mesh_edits), settled(_render)))
+    if sights.atlas.edits["allowed"][0]:
+        stage.refresh(lambda shop: mesh(sights, seats, shop))
     # Frames of one map find its faces in the cache.
     order = sights.maps[seats >> 1, 0].argsort() if len(seats) > 1 else np.zeros(1, np.intp)
     scene, taken = stage.scene, np.zeros(min(threads, len(seats)), np.int64)
 
     def render_share(share: int, _: int) -> None:
         canvas = canvas_for(frames.shape[2] * supersampling, frames.shape[1] * supersampling)
-        _render(sights, scene, seats, order, taken, share, frames, canvas)
+        draw(sights, scene, seats, order, taken, share, frames, canvas)
 
     in_parallel(render_share, (), len(taken), len(taken))
 
@@ -62,17 +68,6 @@ def _take_one(typing: Any, counts: Any, index: Any) -> Any:
         return builder.atomic_rmw("add", count, context.get_constant(counts.dtype, 1), "monotonic")
 
     return counts.dtype(counts, types.intp), emit
-
-
-@kernel
-def _any_edit_unmeshed(edits: Array, sections: Array, meshes: Array, seats: Array) -> bool:
-    """Far quicker to call than `_mesh_edits`, for its few arguments."""
-    for index in range(len(seats)):
-        own = edits[seats[index] >> 1, 0]
-        for section in range(own.own_sections, own.own_sections + own.copied):
-            if sections[section].stale or not meshes[section].made:
-                return True
-    return False
 
 
 @kernel

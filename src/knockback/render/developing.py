@@ -2,7 +2,7 @@
 
 from knockback.jit import Array, compiled, compiled_apart, f32, u64
 from knockback.render.canvas import SLOTS, Patch, aim, look_up, pixels_of
-from knockback.render.lanes import LANES, align_stack, eight_from, lowest_bit, mask_of, store_halves, where
+from knockback.render.lanes import LANES, eight_from, lowest_bit, mask_of, store_halves, where
 from knockback.render.painting import paint_queued
 from knockback.render.raster import LIGHT, Target
 from knockback.render.shading import Backdrop, Picture, draw_crosshair, lit, sky_at, write_pixel
@@ -10,8 +10,7 @@ from knockback.render.shading import Backdrop, Picture, draw_crosshair, lit, sky
 
 @compiled_apart
 def develop(target: Target, backdrop: Backdrop, frame: Array, crosshair: bool) -> None:
-    """Finish a frame of [row, column, 1 or 3 channels], and leave the canvas blank. That may be n times as large."""
-    align_stack()
+    """Finish a frame of [row, column, 1 or 3 channels], and blank the canvas, which may be n times as large."""
     rows, columns, channels = frame.shape
     picture = Picture(target.canvas.picture, target.width + 3 & ~3, target.width, target.height, channels == 1)
     paint_queued(target)
@@ -35,12 +34,14 @@ def develop(target: Target, backdrop: Backdrop, frame: Array, crosshair: bool) -
 
 @compiled
 def _shade(target: Target, backdrop: Backdrop, picture: Picture, first: int, end: int) -> None:
-    """The sky goes everywhere, and then the patches that hold anything else are done again."""
+    """Bring up to SLOTS patches into the picture, and blank them."""
     patches, desk, every, drawn, count = target.canvas.patches, target.canvas.desks[0], eight_from(0), 0, 0
     for index in range(end - first):
-        patch = patches[u64(first + index)]
+        drawn |= (mask_of(patches[u64(first + index)].near[every] > f32(0)) != 0) << index
+    empty = ~drawn & (2 << end - first - 1) - 1
+    while empty:
+        patch, empty = patches[u64(first + lowest_bit(empty))], empty & empty - 1
         _put(picture, patch, sky_at(backdrop, *pixels_of(patch), picture.grey))
-        drawn |= (mask_of(patch.near[every] > f32(0)) != 0) << index
     while drawn:
         number, drawn = first + lowest_bit(drawn), drawn & drawn - 1
         patch = patches[u64(number)]
@@ -50,9 +51,8 @@ def _shade(target: Target, backdrop: Backdrop, picture: Picture, first: int, end
     for index in range(count):
         patch = patches[u64(desk.probed[index])]
         words = lit(desk.texels[eight_from(index * LANES)], patch.code[every] >> LIGHT, picture.grey)
-        _put(
-            picture, patch, where(patch.near[every] > f32(0), words, sky_at(backdrop, *pixels_of(patch), picture.grey))
-        )
+        sky = sky_at(backdrop, *pixels_of(patch), picture.grey)
+        _put(picture, patch, where(patch.near[every] > f32(0), words, sky))
         patch.near[every] = f32(0)
 
 

@@ -29,7 +29,7 @@ from knockback.render.model import (
     swing_progress,
 )
 from knockback.render.raster import FULL_LIGHT, TILE, Paint, Quad, Target
-from knockback.render.scenery import draw_loose_quad
+from knockback.render.scenery import draw_loose_quad, draw_quad
 
 BOW_1, CAST_ROD, FLYING_ARROW, HOOK, WHITE = (
     icon(n) for n in ("bow_1", "fishing_rod_cast", "flying_arrow", "hook", "white")
@@ -202,4 +202,4 @@ def _draw_icon(target: Target, grid: int, left: float, top: float, size: float, 
     x, y = (target.width - 1) / 2 + (left + size / 2) * zoom, target.height - 0.5 - (top - size / 2) * zoom
     step, zero = f32(size * zoom / texels * depth), f32(0)
     centre, paint = Vec(f32(x * depth), f32(y * depth), f32(depth)), Paint(grid, 1, 0, texels, 0, texels, FULL_LIGHT, 1)
-    draw_loose_quad(target, Quad(centre, Vec(step, zero, zero), Vec(zero, step, zero), paint))
+    draw_quad(target, Quad(centre, Vec(step, zero, zero), Vec(zero, step, zero), paint), grid != SLOT)

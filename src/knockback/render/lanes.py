@@ -156,16 +156,6 @@ def _store(context: Any, builder: Any, signature: Any, values: Any) -> None:
 
 
 @intrinsic
-def align_stack(typing: Any) -> Any:
-    """For a function that is compiled apart and uses many lanes. Else those that it spills straddle cache lines."""
-
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        set.add(builder.function.attributes, '"stackrealign"')  # llvmlite's own `add` refuses names that it lacks
-
-    return types.none(), emit
-
-
-@intrinsic
 def eight_from(typing: Any, start: Any) -> Any:
     return _RUN(types.intp), lambda context, builder, signature, values: values[0]
 

@@ -1,4 +1,4 @@
-"""Turning a section's blocks into faces, merged whatever their material. Each face has its own grid of tiles."""
+"""Turning a section's blocks into faces, merged whatever their material. Each face has a grid of tiles."""
 
 from typing import Annotated, NamedTuple
 
@@ -137,8 +137,10 @@ def _mesh_section(world: World, corner: Cell, section: int, shop: Workshop) -> N
             index = int(bench.cells[position]) + 0
             local = Cell(index >> 8, index & 15, index >> 4 & 15)
             cell, state = _moved(corner, local), int(states[index]) + 0
+            neighbour, step = _moved(cell, normal), 256 * normal.x + 16 * normal.z + normal.y
             within = (local.x + normal.x | local.y + normal.y | local.z + normal.z) >> 4 == 0
-            covered = _covered(world, _moved(cell, normal), within, state, side, shop)
+            beyond = states[u64(index + step)] + 0 if within else block_at(world, neighbour) + 0
+            covered = _covered(world, neighbour, beyond, within, state, side, shop)
             if covered != ALL_QUARTERS or not TRAITS[state] & OPAQUE:
                 _expose(local, state, shape_at(world, cell, state), side, covered, mesh, shop)
         for layer in range(16):  # from the outside in, so that nearer faces are drawn first
@@ -156,9 +158,8 @@ def _moved(cell: Cell, step: Cell) -> Cell:
 
 
 @compiled
-def _covered(world: World, neighbour: Cell, within: bool, state: int, side: int, shop: Workshop) -> int:
+def _covered(world: World, neighbour: Cell, beyond: int, within: bool, state: int, side: int, shop: Workshop) -> int:
     """The quarters of a block's side that its neighbour hides. Glass and water hide their own kind."""
-    beyond = block_at(world, neighbour) + 0
     if TRAITS[beyond] & OPAQUE:
         return ALL_QUARTERS
     if beyond >> 4 != state >> 4 and (shop.holed[beyond] or not TRAITS[beyond] & SOLID):

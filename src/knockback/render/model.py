@@ -12,7 +12,7 @@ from knockback.jit import Array, compiled, compiled_apart, f32
 from knockback.render.art import SKIN_TILES, SLIM
 from knockback.render.camera import Axes, Camera, focal_length, project, through, turned
 from knockback.render.raster import TILE, Paint, Quad, Target, light_of
-from knockback.render.scenery import draw_loose_quad
+from knockback.render.scenery import draw_quad
 from knockback.render.sides import DOWN, NORMAL, RIGHT, brightness, side_vector
 
 TEXEL = 0.9375 / 16  # blocks
@@ -79,7 +79,7 @@ def draw_solid(target: Target, camera: Camera, solid: Solid, margin: float, wrap
     axes = Axes(
         _stretch(x, size.x, margin, least), _stretch(y, size.y, margin, least), _stretch(z, size.z, margin, least)
     )
-    width, depth = int(size.x), int(size.z)
+    width, depth, holes = int(size.x), int(size.z), wrap.u < 0 or margin > 0  # a skin's inner layer has none
     starts = (0, depth + width, depth + width, depth, 2 * depth + width, depth)
     for side in range(target.first_quad, 6, target.quad_step):
         normal = through(axes, side_vector(side, NORMAL))
@@ -93,7 +93,7 @@ def draw_solid(target: Target, camera: Camera, solid: Solid, margin: float, wrap
             if wrap.u < 0:
                 paint = Paint(wrap.grid + side, 1, 0, TILE, 0, TILE, paint.light, 4)
             across, along = project(camera, through(axes, right)), project(camera, through(axes, down))
-            draw_loose_quad(target, Quad(project(camera, centre), across, along, paint))
+            draw_quad(target, Quad(project(camera, centre), across, along, paint), holes)
 
 
 @compiled

@@ -9,17 +9,7 @@ from knockback.engine.geometry import Vec, load, store
 from knockback.jit import Array, compiled, compiled_apart, f32, u64
 from knockback.render.camera import Axes
 from knockback.render.canvas import SLOTS, SMALL, Patch, Queue, aim, look_up, pixels_of
-from knockback.render.lanes import (
-    LANE_NUMBERS,
-    LANES,
-    align_stack,
-    eight_from,
-    lowest_bit,
-    mask_of,
-    prefetch,
-    real,
-    where,
-)
+from knockback.render.lanes import LANE_NUMBERS, LANES, eight_from, lowest_bit, mask_of, prefetch, real, where
 from knockback.render.mesh import set_up_face, texel_of_side
 from knockback.render.raster import HOLES, Bounds, Coat, Sample, Setup, Target, code_of, is_opaque, sample, span_of
 
@@ -39,7 +29,6 @@ def draw_bundle(target: Target, axes: Axes, bundles: Array, index: int, side: in
 
 @compiled_apart
 def finish_bundles(target: Target, axes: Axes, bundles: Array) -> None:
-    align_stack()
     desk = target.canvas.desks[0]
     for side in range(6):
         right, down = texel_of_side(axes, side)
@@ -89,7 +78,6 @@ def _queued(queue: Queue, at: int) -> Setup:
 
 @compiled_apart
 def paint_queued(target: Target) -> None:
-    align_stack()
     desk = target.canvas.desks[0]
     for holes in range(2):
         waiting = desk.shown & (desk.holed if holes else ~desk.holed)

@@ -1,8 +1,8 @@
 """One textured parallelogram, the only primitive there is: its set-up, its pixel test and its texels.
 
 Over the screen, 1 / depth and each of the quad's own coordinates over depth are linear, even where it passes behind the
-eye, so nothing is ever clipped. These functions take lanes as well as plain numbers. The loops round
-them are in `painting.py` for a CPU and in `envs/cuda.py` for a GPU.
+eye, so nothing is ever clipped. These functions take lanes as well as plain numbers. The loops round them are in
+`painting.py` for a CPU and in `envs/cuda.py` for a GPU.
 """
 
 from typing import Any, NamedTuple
@@ -16,6 +16,7 @@ TILE = 16  # texels a side
 TILE_WORDS = 341  # a tile with all its mip levels: 256 + 64 + 16 + 4 + 1
 FULL_LIGHT, HURT_BIT = 127, 128
 FAR = f32(1e30)
+HALF = f32(0.499995)  # a little less, so that rounding never reaches the texel after the last
 SEAM = f32(0.01)  # texels by which quads overlap, so that rounding opens no cracks
 
 # A code says which texel of a grid a pixel shows, and how. Its fields begin at these bits.
@@ -101,9 +102,8 @@ def light_of(brightness: float, hurt: bool) -> int:
 
 @compiled
 def coat_of(paint: Paint, holes: bool) -> Coat:
-    """Without `holes`, every texel is taken to be opaque, which is quicker to draw."""
     code = paint.left << COLUMN | paint.top << ROW | paint.light << LIGHT | holes << HOLES | paint.stride - 1 << STRIDE
-    half_width, half_height = f32(paint.right - paint.left) * f32(0.5), f32(paint.bottom - paint.top) * f32(0.5)
+    half_width, half_height = f32(paint.right - paint.left) * HALF, f32(paint.bottom - paint.top) * HALF
     return Coat(i32(paint.grid), i32(code), half_width, half_height, f32(1) / f32(1 << 2 * paint.blurriest))
 
 
@@ -133,25 +133,23 @@ def set_up(target: Target, centre: Vec, right: Vec, down: Vec, coat: Coat) -> tu
 
 @compiled
 def _bounds(target: Target, centre: Vec, right: Vec, down: Vec, half_width: float, half_height: float) -> Bounds:
-    a, b, flat = scale(right, half_width), scale(down, half_height), Axes(right, down, Vec(f32(0), f32(0), f32(0)))
-    p, q = _pixel_of(add(centre, add(a, b))), _pixel_of(add(centre, sub(a, b)))
-    r, s = _pixel_of(sub(centre, add(a, b))), _pixel_of(sub(centre, sub(a, b)))
-    first, last = min(min(p.x, q.x), min(r.x, s.x)), max(max(p.x, q.x), max(r.x, s.x))
-    top, bottom = min(min(p.y, q.y), min(r.y, s.y)), max(max(p.y, q.y), max(r.y, s.y))
-    behind = centre.z < abs(a.z) + abs(b.z) + f32(1e-3)
-    if mask_of(behind):  # the corners of a quad that reaches behind the eye do not bound it
-        end = where(on_screen(target, flat, centre, Vec(half_width, half_height, f32(0))), FAR, f32(0))
+    """Close for a quad that is small beside its distance. One that reaches behind the eye may be anywhere."""
+    middle = scale(centre, f32(1) / centre.z)
+    nearest = centre.z - half_width * abs(right.z) - half_height * abs(down.z)
+    a, b, inverse = sub(right, scale(middle, right.z)), sub(down, scale(middle, down.z)), f32(1) / nearest
+    across = (half_width * abs(a.x) + half_height * abs(b.x)) * inverse
+    along = (half_width * abs(a.y) + half_height * abs(b.y)) * inverse
+    first, last, top, bottom = middle.x - across, middle.x + across, middle.y - along, middle.y + along
+    behind = nearest < f32(1e-3)
+    if mask_of(behind):
+        flat, half = Axes(right, down, Vec(f32(0), f32(0), f32(0))), Vec(half_width, half_height, f32(0))
+        end = where(on_screen(target, flat, centre, half), FAR, f32(0))
         first, last = where(behind, f32(0), first), where(behind, end, last)
         top, bottom = where(behind, f32(0), top), where(behind, end, bottom)
     width, height = target.width, target.height
     return Bounds(
         _next_pixel(first, width), _next_pixel(last, width), _next_pixel(top, height), _next_pixel(bottom, height)
     )
-
-
-@compiled
-def _pixel_of(point: Vec) -> Vec:
-    return scale(point, f32(1) / point.z)
 
 
 @compiled
@@ -195,16 +193,11 @@ def sample(setup: Setup, column: float, row: float, nearest: float) -> tuple[boo
 @compiled
 def code_of(setup: Setup, at: Sample) -> int:
     depth, coat = f32(1) / at.near, setup.coat
-    u, v = _texel(at.across * depth, coat.half_width), _texel(at.down * depth, coat.half_height)
+    u = whole(at.across * coat.half_width * depth + coat.half_width)
+    v = whole(at.down * coat.half_height * depth + coat.half_height)
     area = min(max(at.near * at.near * (at.near * setup.texel_area), coat.least_area), f32(1))
     sharpness = bits_of(area) & 7 << SHARPNESS  # of a float's exponent: 7, less 1 for each mip level
     return coat.code + (u << COLUMN) + (v << ROW) + sharpness
-
-
-@compiled
-def _texel(coordinate: float, half: float) -> int:
-    within = half * f32(0.99999)  # so that rounding never reaches the texel beyond the last
-    return whole(coordinate * within + within)
 
 
 @compiled

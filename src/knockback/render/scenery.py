@@ -22,7 +22,7 @@ CLOUDS, CLOUD_HEIGHT, CLOUD_FIELD, CLOUD_CELL = 24, 70.0, 720.0, 12.0  # a count
 
 @compiled
 def draw_blocks(target: Target, camera: Camera, scene: Scene, world: World) -> None:
-    """Draw the sections from the eye outwards, so that hidden pixels are seldom shaded."""
+    """Draw the sections from the eye outwards, so that hidden pixels are seldom painted."""
     site, axes, bundles = world.site, projected(camera, world_axes()), scene.shop.bundles
     home = local_cell(site, cell_of(camera.eye))
     eye = sub(camera.eye, corner_of(site.origin))
@@ -70,10 +70,16 @@ def _draw_mesh(target: Target, axes: Axes, mesh: Mesh, bundles: Array, eye: Vec)
 
 
 @compiled_apart
-def draw_loose_quad(target: Target, quad: Quad) -> None:
-    setup, shown = set_up(target, quad.centre, quad.right, quad.down, coat_of(quad.paint, True))
+def draw_quad(target: Target, quad: Quad, holes: bool) -> None:
+    """Without `holes`, every texel is taken to be opaque, which is quicker to draw."""
+    setup, shown = set_up(target, quad.centre, quad.right, quad.down, coat_of(quad.paint, holes))
     if shown:
         draw_setup(target, setup)
+
+
+@compiled
+def draw_loose_quad(target: Target, quad: Quad) -> None:
+    draw_quad(target, quad, True)
 
 
 @compiled
@@ -86,4 +92,4 @@ def draw_clouds(target: Target, camera: Camera, look: Look, world: World, view: 
         x, z = fraction(word << u64(16)) - 0.5, fraction(word << u64(32)) - 0.5
         centre = add(above, Vec(x * CLOUD_FIELD, CLOUD_HEIGHT, z * CLOUD_FIELD))
         paint = Paint(WHITE, 1, 0, 2 + int(word >> u64(62)), 0, 2 + int(word >> u64(60) & u64(3)), light, 0)
-        draw_loose_quad(target, Quad(project(camera, sub(centre, camera.eye)), right, down, paint))
+        draw_quad(target, Quad(project(camera, sub(centre, camera.eye)), right, down, paint), False)
