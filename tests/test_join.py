@@ -1,8 +1,10 @@
 import asyncio
 import json
 import logging
+import random
 import socket
 import struct
+from contextlib import suppress
 from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
@@ -25,7 +27,7 @@ from knockback.live.client.script import Cue, Script
 from knockback.live.client.settings import JoinSettings
 from knockback.live.protocol import entities, login, to_client, to_server
 from knockback.live.protocol.chat import message
-from knockback.live.protocol.fields import NOTHING, Stack, varint
+from knockback.live.protocol.fields import NOTHING, BreachError, Reader, Stack, varint
 from knockback.live.server.grounds import encoded_columns
 
 MOVEMENT = to_server.Stay | to_server.Move | to_server.Look | to_server.MoveLook
@@ -250,6 +252,29 @@ async def test_a_pasted_bridge_is_found_and_items_are_found_by_their_type(rig, m
     assert host.all(to_server.Hold) == [to_server.Hold(7), to_server.Hold(4)]
     (use,) = host.all(to_server.Use)
     assert (use.cell, use.face, use.held) == (Cell(*map(int, np.floor(np.add(feet, (0, -1, 1.36))))), 1, clay)
+
+
+@in_rig
+async def test_no_packet_of_a_bridge_server_crashes_the_bot(rig):
+    """Each is random bytes that happen to decode, mostly about the bot and its opponent."""
+    host, _ = await hosted(rig, "bridge", map=(flat(),))
+    chance, sent = random.Random(0), set()
+    kinds = set(packets_in(to_client, entities)) - {to_client.Kick, to_client.Compression, to_client.JoinGame}
+    kinds -= {to_client.Teleport, to_client.Title, to_client.Column, to_client.Columns}  # the bot leaves over these
+    for _ in range(8):
+        host.show(flat(), (0.5, FLOOR, 0.5), Rival=(0.5, FLOOR, 6.5))
+        host.say("Fight Rival!")
+        await rig.tick(5)
+        for kind in sorted(kinds, key=lambda kind: kind.id) * 12:
+            reader = Reader(bytes(chance.choices((0, 0, 0, 1, 2, 7, 20, 60, 102, 127, 255), k=60)))
+            with suppress(BreachError):
+                packet = kind(*[codec.read(reader) for codec in kind.codecs])
+                if hasattr(packet, "entity"):
+                    packet.entity = chance.choice((7, 20, 30))
+                host.tell(packet)
+                sent.add(kind)
+                await rig.tick(chance.random() < 0.1)
+    assert len(sent) > 25 and not host.closed and rig.squad.bots[0].seat.view["tick"] > 50
 
 
 @in_rig

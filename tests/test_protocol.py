@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from live_rig import packets_in
 
 from knockback.engine.blocks import block
+from knockback.engine.items import ITEM_NAMES
 from knockback.engine.world import Cell
 from knockback.games.bridge.game import KIT
 from knockback.live.client.world import Chunks
@@ -96,7 +97,7 @@ def test_hostile_item_tags_are_refused_at_once(tags):
 
 
 def test_every_item_comes_back_from_its_stack():
-    for item in range(20):
+    for item in range(len(ITEM_NAMES)):
         stack = stack_of(item, 1, KIT, block("stained_hardened_clay", 11))
         assert STACK.read(Reader(STACK.write(stack))) == stack and item_of(stack.item, KIT) == item
 

@@ -202,6 +202,15 @@ async def test_slow_clients_are_dropped(rig):
 
 
 @in_rig
+async def test_idle_connections_keep_no_player_out(rig, monkeypatch):
+    monkeypatch.setattr("knockback.live.server.server.SPARE_DOORS", 3)
+    await rig.serve(map=(ledge(),), max_players=2)
+    first, idle = await rig.client(), [await rig.connect() for _ in range(10)]
+    second = await rig.client("Sam")
+    assert not first.closed and not second.closed and sum(not peer.closed for peer in idle) == 3
+
+
+@in_rig
 async def test_fuzzing_a_bridge_game_gives_only_clean_disconnects(rig):
     """Whole packets with random fields reach the rules, and random damage to them reaches the decoder."""
     await rig.serve("bridge", map=(facing(2.5),), agent="expert", kit={"goal_guard": 0})
@@ -224,6 +233,7 @@ async def test_fuzzing_a_bridge_game_gives_only_clean_disconnects(rig):
         reasons.add(client.parting)
         client.close()
         await settle()
+    await rig.tick(25)
     assert len(reasons) > 5 and not rig.server.guests and not rig.server._doors
     assert (await rig.client()).chat[-1].startswith("Fight")
 

@@ -176,8 +176,9 @@ def _read(server: Connection) -> Reading:
 async def _watch(server: Connection, seconds: int, *work: Any) -> list[Reading]:
     """A reading before the work begins, and one after each second of it."""
     readings, tasks = [_read(server)], [asyncio.create_task(part) for part in work]
-    for _ in range(seconds):
-        await asyncio.sleep(1.0)
+    began = time.monotonic()
+    for second in range(seconds):
+        await asyncio.sleep(began + second + 1 - time.monotonic())
         readings.append(await asyncio.to_thread(_read, server))
     for task in tasks:
         if not task.cancel():

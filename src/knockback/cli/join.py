@@ -4,7 +4,7 @@ from typing import Annotated
 import tyro
 from tyro.conf import Positional, UseAppendAction
 
-from knockback.cli.minecraft import Files, parse_live, run_live
+from knockback.cli.minecraft import Files, parse_live, run_live, until_terminated
 from knockback.cli.parsing import GameName, Maps
 from knockback.live.client.settings import JoinSettings
 from knockback.live.client.squad import Squad
@@ -50,7 +50,7 @@ async def _join(settings: JoinSettings) -> None:
     with Archive(settings.results, settings.record) as archive:
         squad = Squad(settings, archive)
         try:
-            await squad.run()
+            await until_terminated(squad.run())
         finally:
             if tally := squad.tally:
                 print(f"{settings.name} won {tally['agent']}, lost {tally['player']} and drew {tally['nobody']}.")

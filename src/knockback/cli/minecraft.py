@@ -87,7 +87,7 @@ def _converted(table: dict[str, Any], kind: type[Arguments]) -> Arguments:
 
 
 def run_live(files: Files, main: Callable[[], Coroutine[Any, Any, None]]) -> None:
-    """Run until the end, Ctrl-C or SIGTERM."""
+    """Set up the logs, and run to the end."""
     os.environ.setdefault("OMP_NUM_THREADS", "1")  # PyTorch's helper threads would spin between the ticks
     logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%H:%M:%S")
     logging.getLogger("knockback.live").setLevel(logging.INFO)
@@ -98,10 +98,12 @@ def run_live(files: Files, main: Callable[[], Coroutine[Any, Any, None]]) -> Non
         packet_log.setLevel(logging.DEBUG)
         packet_log.propagate = False
 
-    async def stoppable() -> None:
-        task = asyncio.create_task(main())
-        asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, task.cancel)
-        await task
-
     with suppress(asyncio.CancelledError):
-        asyncio.run(stoppable())
+        asyncio.run(main())
+
+
+async def until_terminated(work: Coroutine[Any, Any, None]) -> None:
+    """SIGTERM cancels the work, which can then tidy up. Before this it ends the process at once, even in a compile."""
+    task = asyncio.create_task(work)
+    asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, task.cancel)
+    await task

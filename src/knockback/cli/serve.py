@@ -2,7 +2,7 @@ from dataclasses import dataclass
 
 from tyro.conf import UseAppendAction
 
-from knockback.cli.minecraft import Files, parse_live, run_live
+from knockback.cli.minecraft import Files, parse_live, run_live, until_terminated
 from knockback.cli.parsing import GameName, Maps, Ping
 from knockback.live.protocol.login import VERSION
 from knockback.live.records.archive import Archive
@@ -35,6 +35,6 @@ async def _serve(settings: ServeSettings) -> None:
         await server.open()
         print(f"Listening on {settings.host}:{server.port} for Minecraft {VERSION}. Ctrl-C stops it.", flush=True)
         try:
-            await server.run()
+            await until_terminated(server.run())
         finally:
             print(f"{server.clock.late:,} of {server.clock.ticks:,} ticks were late.")

@@ -16,7 +16,7 @@ class Hotbar:
         self._kit, self._kinds = kit, [int(ITEM_KIND[item]) for item in items]
         self._stacks = [NOTHING] * to_client.WINDOW_SLOTS
         self.slots = list(range(HOTBAR))  # the real one for each of the kit's
-        self.held, self._changed = 0, True  # the real slot that the server takes to be in hand
+        self.held, self._changed = 0, True  # the real slot that the server takes to be in hand, or -1 if unknown
 
     def handlers(self) -> Handlers:
         return {

@@ -16,6 +16,8 @@ SAMPLES, SAMPLE_RADIUS = 256, 12  # blocks of a map's surface round each spawn
 NEAR_SPAWN = 12  # on a map that is where it was imported from, the bot may be this far from a spawn
 MOST_DROP = 8  # on a pasted copy it must be straight above one, as in a cage, by at most this much
 REACH = SAMPLE_RADIUS + NEAR_SPAWN
+SIDE = 2 * REACH + 1  # of the cube round the bot that is looked at
+_STRIDES, _DROPS = np.array([SIDE * SIDE, SIDE, 1]), np.outer(range(MOST_DROP + 1), (0, 1, 0))
 LEAST_LIKENESS, LEAST_GIVEN_LIKENESS = 0.95, 0.6  # for a built-in map, and for one that the owner has named
 
 
@@ -29,7 +31,7 @@ class Placement(NamedTuple):
 class _Landmark(NamedTuple):
     placement: Placement
     spawn: Array  # its cell
-    cells: Array  # from there
+    places: Array  # from there, in the flattened cube
     states: Array
 
 
@@ -46,18 +48,21 @@ class Matcher:
     def find(self, chunks: Chunks, feet: Vec) -> tuple[Placement | None, float]:
         """The likeliest placement, if any is likely enough, and the share of its sample that the server has."""
         here = np.floor(feet).astype(int)
-        near = chunks.blocks_in(Box(corner(here - REACH), (2 * REACH + 1,) * 3))
-        best, found = (0.0, 0.0), None
-        for landmark in self._landmarks:
-            offsets = here - landmark.spawn - np.outer(range(MOST_DROP + 1), (0, 1, 0))
-            if (distance := math.dist(here, landmark.spawn)) <= NEAR_SPAWN:
+        near = chunks.blocks_in(Box(corner(here - REACH), (SIDE, SIDE, SIDE)))
+        best, found = 0.0, None
+        # Of equals, such as two spawns of a map that has not been moved, the nearest is taken.
+        for landmark in sorted(self._landmarks, key=lambda landmark: math.dist(feet, landmark.spawn)):
+            offsets = here - landmark.spawn - _DROPS
+            if math.dist(here, landmark.spawn) <= NEAR_SPAWN:
                 offsets = np.vstack([(0, 0, 0), offsets])
-            cells = (offsets + landmark.spawn - here + REACH)[:, None] + landmark.cells
-            likeness = (near[cells[..., 0], cells[..., 1], cells[..., 2]] == landmark.states).mean(axis=1)
-            # Of equals, such as two spawns of a map that has not been moved, the nearest.
-            if (rank := (float(likeness.max()), -distance)) > best:
-                best, found = rank, landmark.placement._replace(offset=corner(offsets[likeness.argmax()]))
-        return found if best[0] >= self._least else None, best[0]
+            places = ((offsets + landmark.spawn - here + REACH) @ _STRIDES)[:, None] + landmark.places
+            likeness = (near.take(places) == landmark.states).mean(axis=1)
+            if likeness.max() > best:
+                best = float(likeness.max())
+                found = landmark.placement._replace(offset=corner(offsets[likeness.argmax()]))
+            if best == 1.0:
+                break
+        return found if best >= self._least else None, best
 
 
 def _landmark(arena: Arena, placement: Placement) -> _Landmark:
@@ -68,4 +73,4 @@ def _landmark(arena: Arena, placement: Placement) -> _Landmark:
         blocks[shared.within(around)] = arena.blocks[shared.within(whole)]
     cells = np.argwhere((blocks[:, :-1] != 0) & (blocks[:, 1:] == 0))
     cells = np.random.default_rng(0).permutation(cells)[:SAMPLES] if len(cells) else np.full((1, 3), SAMPLE_RADIUS)
-    return _Landmark(placement, spawn, cells - SAMPLE_RADIUS, blocks[tuple(cells.T)])
+    return _Landmark(placement, spawn, (cells - SAMPLE_RADIUS) @ _STRIDES, blocks[tuple(cells.T)])

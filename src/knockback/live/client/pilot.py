@@ -130,6 +130,8 @@ class Pilot:
             self.crowd.forget_all()
             self.seat.forget()
         self.spawned = self.seat.view["sent_sprinting"] = False  # the server has made a new player
+        if self._hotbar:
+            self._hotbar.held = -1
 
     def _note_health(self, packet: to_client.Health) -> None:
         if packet.health <= 0.0 < self._listener.health:

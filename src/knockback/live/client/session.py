@@ -89,8 +89,8 @@ class Session(Connection):
             if self._tape and pilot.seat.placement[:2] != placement[:2]:  # a recording has one map
                 self._tape.close()
                 self._tape = None
-            if self._due is not None and pilot.running and (opponent := self._due or pilot.nearest_player()):
-                self._begin_duel(pilot, opponent)
+            if self._due is not None and pilot.running:
+                self._seek_opponent(pilot, self._due or pilot.nearest_player())
             pilot.write_update()
 
     def after_tick(self) -> None:
@@ -164,7 +164,7 @@ class Session(Connection):
             if self._opponent or self._due is not None:
                 self._heed_end(cue)
             elif cue.meaning == "start" and cue.player.lower() != self._bot.name.lower():
-                self._due = cue.player or self._challenger
+                self._due, self._gone = cue.player or self._challenger, 0
             elif cue.meaning == "invite" and len(self._typing) < MOST_TYPING:
                 self._challenger = cue.player
                 self._typing.extend(self._script.accepting(cue.player))
@@ -174,6 +174,14 @@ class Session(Connection):
         winners: dict[str, Winner | None] = {"win": "agent", "loss": "player", "end": named.get(cue.player.lower())}
         if winner := winners.get(cue.meaning):  # the winner of somebody else's duel ends nothing
             self._end_duel(winner)
+
+    def _seek_opponent(self, pilot: Pilot, opponent: str) -> None:
+        self._gone += 1
+        if opponent:
+            self._begin_duel(pilot, opponent)
+        elif self._gone > GONE_TICKS:  # or it would fall on whoever comes by next
+            log.warning("%s sees no opponent. Have the pattern of --start name one.", self.label)
+            self._end_duel(None)
 
     def _begin_duel(self, pilot: Pilot, opponent: str) -> None:
         self._due, self._opponent, self._gone = None, opponent, 0

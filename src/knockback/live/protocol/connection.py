@@ -52,10 +52,14 @@ class Connection(asyncio.BufferedProtocol):
             self._unsent.clear()
 
     def close(self) -> None:
-        """Send what the socket takes at once and hang up, so that a peer who does not read can hold nothing."""
-        self.flush()
-        self._after_lag(self.transport.abort)
-        self._end()
+        if not self.closed:
+            self.flush()
+            self._after_lag(self.hang_up)
+            self._end()
+
+    def hang_up(self) -> None:
+        """What the socket has not taken is dropped, so that a peer who does not read can hold nothing."""
+        self.transport.abort()
 
     def on_packet(self, size: int) -> None:
         """Called before each packet is looked at."""

@@ -35,6 +35,9 @@ class Reader:
         return self.data[start : self.at]
 
     def varint(self) -> int:
+        if self.at < len(self.data) and (value := self.data[self.at]) < 128:  # nearly all are one byte
+            self.at += 1
+            return value
         value = 0
         for shift in range(0, 35, 7):
             byte = self.take(1)[0]

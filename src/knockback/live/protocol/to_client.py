@@ -97,6 +97,13 @@ class Time(Packet):
     of_day: Long  # negative stops the sun
 
 
+@numbered(0x05)
+class Home(Packet):
+    """Where a compass points. An unmodified server always says, so a translating proxy may wait for it."""
+
+    cell: Position
+
+
 @numbered(0x06)
 class Health(Packet):
     health: Float

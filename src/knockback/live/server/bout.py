@@ -47,7 +47,7 @@ class Bout:
         self._player, self._link = self._duel["seats"][PLAYER]["player"], self._duel["seats"][PLAYER]["link"]
         self._blocks, self._stand_in = BlockWatch(hall.simulation, self.table), StandIn(hall.simulation, self.table)
         self._doubted: list[Cell] = []  # where the client may have guessed an edit wrongly
-        self._unanswered = 0
+        self._items_doubted, self._unanswered = False, 0
 
         site = tables.atlas.sites.view(np.recarray)[arena]
         body = tables.duels.view(np.recarray)[self.table].seats[PLAYER].player.body
@@ -59,6 +59,7 @@ class Bout:
         builds = hall.kit is not None and hall.kit.block != "none"
         connection.send(to_client.GameMode(mode=to_client.SURVIVAL if builds else to_client.ADVENTURE))
         scenery.show(hall.columns[arena])
+        connection.send(to_client.Home(Cell(*map(math.floor, self._spawn[0]))))
         self._teleport(*self._spawn)
         self._teller.introduce()
 
@@ -84,6 +85,7 @@ class Bout:
 
     def begin(self, name: str, recorded: bool) -> None:
         self.begun = self.fighting = True
+        self._teller.resend_items()  # a client that let go of its bow in the countdown is an arrow short
         self._gatherer.step.sprint_change = int(self.sprinting)
         self.hall.begin(self.table, self.level)
         self.tape = Tape(self.hall.simulation, self.table, (name, BOT_NAME)) if recorded else None
@@ -111,9 +113,11 @@ class Bout:
             self._keep_near_spawn()
         if self._doubted:
             self._tell_blocks([(*cell, self.hall.terrain.block(self.table, cell)) for cell in self._doubted])
-            if not (self.fighting and self._edited_by_player()):
-                self._teller.resend_items()
+            self._items_doubted |= not (self.fighting and self._edited_by_player())
             self._doubted.clear()
+        if self._items_doubted:
+            self._items_doubted = False
+            self._teller.resend_items()
         self._unanswered = 0 if self._gatherer.step.obeyed else self._unanswered + 1
         if self._unanswered > RESEND_TICKS:
             self._put_back()
@@ -172,10 +176,10 @@ class Bout:
 
     def _dig(self, packet: to_server.Dig) -> None:
         if packet.status in (to_server.DROP_STACK, to_server.DROP_ITEM):
-            self._teller.resend_items()
+            self._items_doubted = True
         else:
             self._gatherer.dig(packet)
 
     def _click_window(self, click: to_server.ClickWindow) -> None:
         self._connection.send(to_client.Confirm(0, click.number, False))
-        self._teller.resend_items()
+        self._items_doubted = True

@@ -3,6 +3,7 @@
 import asyncio
 import json
 import logging
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from knockback.engine.link import TICKS_PER_SECOND
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 THRESHOLD = 256  # bytes; longer packets are compressed
 LARGEST_PACKET = 33_000  # bytes; a plugin message may have 32,767
-LOGIN_TICKS = 10 * TICKS_PER_SECOND
+LOGIN_TICKS, LINGER_TICKS = 10 * TICKS_PER_SECOND, TICKS_PER_SECOND
 # A packet costs 1, and 1 more for so many bytes. The allowance covers what piles up while a line stalls for 15 s.
 BYTES_A_UNIT, MOST_ALLOWANCE, ALLOWANCE_A_TICK = 128, 1000.0, 15.0
 
@@ -37,7 +38,10 @@ class Door(Connection):
     def tick(self, passed: float) -> None:
         self._age += 1
         self._allowance = min(self._allowance + passed * ALLOWANCE_A_TICK, MOST_ALLOWANCE)
-        if not self.name and self._age > LOGIN_TICKS:
+        if self.closed:
+            if self._age > LINGER_TICKS:
+                self.transport.abort()
+        elif not self.name and self._age > LOGIN_TICKS:
             self.on_breach("Logging in took too long.")
         elif self.transport.get_write_buffer_size() > self.server.most_unsent:
             self.on_breach("Your connection is too slow.")
@@ -53,10 +57,22 @@ class Door(Connection):
         self.send_off(reason)
 
     def send_off(self, reason: str) -> None:
-        self.send((to_client.Kick if self.name else login.Refusal)(message(reason)))
-        self.close()
+        if not self.closed:
+            self.send((to_client.Kick if self.name else login.Refusal)(message(reason)))
+            self.close()
+
+    def hang_up(self) -> None:
+        """Closing a socket with bytes unread resets it, and the client may lose the reason. So it stays a moment."""
+        self._age = 0
+        self.transport.pause_reading()
+        with suppress(OSError):
+            self.transport.write_eof()
 
     def on_end(self) -> None:
+        self.server.see_off(self.name)
+
+    def connection_lost(self, error: Exception | None) -> None:
+        super().connection_lost(error)
         self.server.close_door(self)
 
     def _greet(self, handshake: login.Handshake) -> None:

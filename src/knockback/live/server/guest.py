@@ -51,6 +51,15 @@ class Guest:
     def say(self, *parts: str | dict[str, object]) -> None:
         self.door.send(to_client.Chat(message(*parts)))
 
+    @property
+    def awaits_seat(self) -> bool:
+        """The adaptive level needs the player's history, so the first game waits for that."""
+        return not self.bout and self._loading.done()
+
+    def take_seat(self) -> None:
+        self.history = [] if self._loading.exception() else self._loading.result()
+        self.play(self.hall)
+
     def play(self, hall: Hall) -> None:
         """Begin a countdown. A fight that is still going on is forfeited."""
         sprinting = self.bout is not None and self.bout.sprinting
@@ -77,9 +86,6 @@ class Guest:
     def before_tick(self, passed: float, since: float) -> None:
         if self.bout:
             self.bout.feed(passed, since)
-        elif self._loading.done():
-            self.history = [] if self._loading.exception() else self._loading.result()
-            self.play(self.hall)
 
     def after_tick(self) -> None:
         self._keep_alive()

@@ -24,6 +24,7 @@ from knockback.live.server.settings import ServeSettings
 
 log = logging.getLogger(__name__)
 SPARE_DOORS = 256  # connections that are open but not logged in, beyond the player cap
+SEATED_A_TICK = 4  # so that a crowd that comes at once holds up no game
 MOST_UNSENT = 2**20  # bytes that may wait for a client, besides two maps
 
 
@@ -75,12 +76,15 @@ class Server:
                 guest.bout.stop()
         for door in list(self._doors):
             door.send_off("The server is stopping.")
+            door.transport.abort()
 
     def tick(self) -> None:
         since, self._last_tick = self._last_tick, time.monotonic()
         passed = max((self._last_tick - since) / self.clock.tick_seconds, 1.0)  # clients kept time while we were late
         for door in list(self._doors):
             door.tick(passed)
+        for guest in [guest for guest in self.guests.values() if guest.awaits_seat][:SEATED_A_TICK]:
+            guest.take_seat()
         self._for_guests(lambda guest: guest.before_tick(passed, since))
         for hall in self.halls.values():
             hall.tick()
@@ -95,11 +99,15 @@ class Server:
     def open_door(self, door: Door) -> None:
         self._doors[door] = None
         if len(self._doors) > self.settings.max_players + SPARE_DOORS:  # so idle ones can keep nobody out
-            next(old for old in self._doors if not old.name).on_breach("Logging in took too long.")
+            oldest = next(old for old in self._doors if old.closed or not old.name)
+            oldest.transport.abort()
+            self.close_door(oldest)
 
     def close_door(self, door: Door) -> None:
         self._doors.pop(door, None)
-        if guest := self.guests.pop(door.name.lower(), None):
+
+    def see_off(self, name: str) -> None:
+        if guest := self.guests.pop(name.lower(), None):
             guest.leave()
             log.info("%s left.", guest.name)
 
@@ -115,7 +123,7 @@ class Server:
 
     def _build_halls(self) -> None:
         settings, game = self.settings, find_game(self.settings.game)
-        options = settings.options(ping=settings.ping[-1])
+        options = settings.options(ping=settings.options(ping=settings.ping).pings[0])
         self._add_hall(game, options, Ladder(game, settings.agent))
         for other in map(find_game, BUILT_IN if settings.other_games else ()):
             if other.name not in self.halls:
