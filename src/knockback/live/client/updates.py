@@ -138,7 +138,7 @@ class Listener:
             self._sidebar = packet.name
 
     def _set_score(self, packet: to_client.Score) -> None:
-        if packet.value is None:
+        if packet.action == to_client.REMOVE or packet.value is None:
             self._scores.pop((packet.objective, packet.holder.lower()), None)
         elif packet.holder.lower() in self._crowd.names() | {self._name}:  # sidebars are mostly lines of text
             self._scores[packet.objective, packet.holder.lower()] = int(clamp(packet.value, 0, 2**15 - 1))

@@ -3,17 +3,7 @@
 import hashlib
 from uuid import UUID
 
-from knockback.live.protocol.fields import (
-    TEXT,
-    Long,
-    Name,
-    Packet,
-    Rest,
-    Text,
-    UShort,
-    VarInt,
-    numbered,
-)
+from knockback.live.protocol.fields import TEXT, Long, Name, Packet, Rest, Text, UShort, VarInt, numbered
 
 PROTOCOL, VERSION, DEFAULT_PORT = 47, "1.8.9", 25565
 ASK_STATUS, LOG_IN = 1, 2

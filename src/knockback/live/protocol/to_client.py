@@ -49,6 +49,7 @@ KEEP_LOOK = 0b11000  # a teleport's yaw and pitch are relative
 FIRST_ARMOUR, FIRST_CARRIED, FIRST_HOTBAR, WINDOW_SLOTS = 5, 9, 36, 45  # in the player's own window
 TITLE, SUBTITLE, TITLE_TIMES = range(3)
 SIDEBAR = 1
+SET, REMOVE, RENAME = range(3)  # what is done to an objective, a score or a team
 ADD_PLAYER, SET_MODE, SET_PING, SET_LABEL, REMOVE_PLAYER = range(5)
 _LISTINGS = (  # by action; when a player is added: the id, name, properties, game mode, ping and label
     group(ID, text(16), counted(VARINT, group(TEXT, TEXT, optional(TEXT))), VARINT, VARINT, optional(TEXT)),
@@ -205,14 +206,14 @@ class PlayerList(Packet):
 @numbered(0x3B)
 class Objective(Packet):
     name: Name
-    action: Byte  # create, remove or rename
+    action: Byte
     label: Annotated[Any, trailing(group(text(32), text(16)))] = None  # and the kind of its scores
 
 
 @numbered(0x3C)
 class Score(Packet):
     holder: Text
-    action: VarInt  # set or remove
+    action: VarInt
     objective: Name
     value: Annotated[Any, trailing(VARINT)] = None
 

@@ -27,7 +27,8 @@ class Door(Connection):
     def __init__(self, server: "Server") -> None:
         super().__init__(LARGEST_PACKET)
         self.server, self.name = server, ""
-        self._age, self._allowance, self._host = 0, MOST_ALLOWANCE, ""
+        self._age, self._allowance = 0, MOST_ALLOWANCE
+        self._host: str | None = None  # as the handshake of a login has it
         self.listen({login.Handshake: self._greet})
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
@@ -53,7 +54,7 @@ class Door(Connection):
 
     def on_breach(self, reason: str) -> None:
         # Scanners knock all day, so those who have not even tried to log in stay out of the log.
-        log.log(logging.INFO if self._host else logging.DEBUG, "Dropped %s: %s", self.label, reason)
+        log.log(logging.DEBUG if self._host is None else logging.INFO, "Dropped %s: %s", self.label, reason)
         self.send_off(reason)
 
     def send_off(self, reason: str) -> None:
@@ -76,12 +77,12 @@ class Door(Connection):
         self.server.close_door(self)
 
     def _greet(self, handshake: login.Handshake) -> None:
+        self._host = handshake.host if handshake.intent == login.LOG_IN else None
         self.server.admission.check_peer(self._peer)
         if handshake.intent == login.ASK_STATUS:
             return self.listen({login.StatusRequest: self._describe, login.Echo: self._echo})
         if handshake.intent != login.LOG_IN:
             raise BreachError("The handshake asks for nothing that this server does.")
-        self._host = handshake.host or "?"
         if handshake.protocol != login.PROTOCOL:
             raise BreachError(f"This server needs Minecraft {login.VERSION}. Join with that, or through ViaProxy.")
         self.listen({login.LoginStart: self._log_in})
@@ -102,7 +103,7 @@ class Door(Connection):
         self.close()
 
     def _log_in(self, start: login.LoginStart) -> None:
-        identity = self.server.admission.identify(start.name, self._host)
+        identity = self.server.admission.identify(start.name, self._host or "")
         self.server.require_room(start.name)
         self.send(login.Compression(THRESHOLD))
         self.threshold, self.name, self.label = THRESHOLD, start.name, start.name

@@ -73,7 +73,7 @@ class Guest:
         self._countdown = self.server.settings.countdown * TICKS_PER_SECOND
         self._listen()
         heading = f"{hall.game.name.title()}: {self.level}"[:32]
-        self.door.send(to_client.Objective(BOARD, 2, (heading, "integer")))
+        self.door.send(to_client.Objective(BOARD, to_client.RENAME, (heading, "integer")))
         self.say(f"{hall.game.name.title()} on {self.bout.arena.name}, at the level {self.level}.")
 
     def leave(self) -> None:
@@ -117,8 +117,8 @@ class Guest:
             to_client.Custom(login.BRAND_CHANNEL, login.BRAND),
             to_client.Time(0, -NOON),
             to_client.PlayerList((to_client.ADD_PLAYER, [(*player, [], 0, 0, None) for player in players])),
-            to_client.NewTeam("bots", 0, "Bots", "§c[BOT] ", "", 1, "always", -1, [BOT_NAME]),
-            to_client.Objective(BOARD, 0, ("Score", "integer")),
+            to_client.NewTeam("bots", to_client.SET, "Bots", "§c[BOT] ", "", 1, "always", -1, [BOT_NAME]),
+            to_client.Objective(BOARD, to_client.SET, ("Score", "integer")),
             to_client.ShowObjective(to_client.SIDEBAR, BOARD),
             to_client.Title(to_client.TITLE_TIMES, b"".join(map(INT.write, (0, TICKS_PER_SECOND, 5)))),
         )
@@ -140,7 +140,7 @@ class Guest:
         if score != self._shown_score:
             self._shown_score = score.copy()
             holders = zip((self.name, BOT_NAME), score, strict=True)
-            self.door.send(*(to_client.Score(holder, 0, BOARD, points) for holder, points in holders))
+            self.door.send(*(to_client.Score(holder, to_client.SET, BOARD, points) for holder, points in holders))
 
     def _store(self, bout: Bout, winner: Winner, forfeit: bool) -> None:
         result = Result(
