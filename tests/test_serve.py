@@ -135,13 +135,14 @@ async def test_flying_is_refused(rig, way):
 @in_rig
 async def test_a_fast_clock_gains_a_client_nothing(rig):
     await rig.serve(map=(ledge(),))
-    client = await rig.client()
     rig.server.clock.tick_seconds = 1e9  # so that a slow machine does not pass for time gone by
+    client, reached = await rig.client(), []
     for _ in range(20):
         for _ in range(5):
             client.move(x=0.1)
         await rig.tick()
-    assert server_feet(rig)[0] - 0.5 < 0.1 * 32
+        reached.append(server_feet(rig)[0])
+    assert reached[-1] - reached[-11] == pytest.approx(10 * 0.1, abs=0.15)
 
 
 @in_rig
