@@ -13,7 +13,6 @@ from knockback.games.mind import FASTEST_REACTION, MOST_CLICKS, SLOWEST_REACTION
 from knockback.jit import compiled
 
 FIGHT_RANGE = 5.0
-STEP_IN_TICKS = 4  # it closes in this long before the opponent can be hurt again
 
 
 class Footwork(NamedTuple):
@@ -39,7 +38,7 @@ def footwork(view: View, mind: Mind, seen: Sighting, feet: Vec, safer_side: int)
     if distance < 2.5 and dot(sub(feet, position_of(view.body)), heading(view.body.yaw)) < 0.8 * distance:
         forward = 0  # it would only run rings round the opponent
     steady = seen.own_hurt <= 1  # not reeling from a hit
-    if steady and seen.hurt - style.reaction > STEP_IN_TICKS:
+    if steady and seen.hurt - style.reaction > style.step_in:
         forward = -1 if distance < style.retreat else 0 if distance < style.spacing else forward
 
     mind.side_ticks -= 1
@@ -48,7 +47,10 @@ def footwork(view: View, mind: Mind, seen: Sighting, feet: Vec, safer_side: int)
         mind.side = safer_side if happens(mind.chance, style.centring) else 2 * below(mind.chance, 2) - 1
     left = mind.side if steady and style.strafe_from < distance < style.strafe_to else 0
     hop = style.jumps > 0.0 and distance < FIGHT_RANGE and happens(mind.chance, style.jumps)
-    return Footwork(forward, left, hop or style.leap_from < distance < style.leap_to)
+    jump = hop or style.leap_from < distance < style.leap_to
+    if style.poised:  # whoever is in the air when the next blows fall has the shorter reach
+        left, jump = left if seen.hurt > 0 else 0, jump and seen.own_hurt == 0
+    return Footwork(forward, left, jump)
 
 
 def random_melee_style(rng: np.random.Generator) -> Style:

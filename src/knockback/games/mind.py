@@ -56,6 +56,8 @@ class Style(NamedTuple):
     vault_from: f32 = 18.0  # starting when the opponent is about this far off
     vault_at: f32 = 4.0  # and leaping at this distance
     defends: bool = False
+    step_in: i8 = 4  # it ends its spacing this many ticks before the opponent can be hurt again
+    poised: bool = False  # it never jumps while it reels, and strafes only while the opponent does
 
 
 # The limits of the rated bots, which are the same in every game.

@@ -11,15 +11,15 @@ from knockback.games.mind import LIMITS, Mind, aim_at, guessed_position, keys_to
 from knockback.games.sumo.platform import clearance_at
 from knockback.jit import compiled
 
-VERSION = 1
+VERSION = 2
 COAST_TICKS = 5.0  # its velocity times this is about how far a player slides
 
 STYLES = {
     "novice": LIMITS["novice"]._replace(edge_margin=0.5),
     "skilled": LIMITS["skilled"]._replace(reset_ticks=2, edge_margin=1.0),
     "expert": LIMITS["expert"]._replace(
-        reset_ticks=1, spacing=3.4, retreat=1.7, strafe_from=2.8, strafe_to=4.5, strafe_ticks=16.0, leap_from=6.3,
-        leap_to=8.8, edge_margin=1.05, centring=0.9,
+        reset_ticks=1, spacing=3.2, step_in=6, retreat=0.8, strafe_from=2.8, strafe_to=4.5, strafe_ticks=16.0,
+        leap_from=6.9, leap_to=9.5, edge_margin=0.8, centring=0.9, poised=True,
     ),
 }  # fmt: skip
 
