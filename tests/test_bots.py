@@ -80,3 +80,7 @@ def test_a_bot_reacts_no_sooner_than_its_style_says():
         return np.array([(rig.step(), rig.view()["body"]["yaw"])[1] for _ in range(6)])
 
     assert np.flatnonzero(turns(True) != turns(False))[0] == LIMITS["expert"].reaction
+
+
+def test_the_sumo_expert_beats_the_rusher_without_ping_too():
+    assert play_match(find_game("sumo"), "expert", [RUSHER], 2000, Options(ping=0), 0).win_rate > 0.5

@@ -12,7 +12,7 @@ from knockback.maps.materials import Material, Wood, clay, mix, strata, topped, 
 
 PLATFORM_RADIUS = 6.5
 PLATFORM_Y = 63
-VOID_Y = 60.0
+VOID_Y = 60.001  # a long throw can reach scenery exactly 4 blocks down, and whoever lands there has fallen too
 SPAWNS = (((-5.5, 64.0, 0.5), (6.5, 64.0, 0.5)), ((0.5, 64.0, -5.5), (0.5, 64.0, 6.5)))
 EMBLEM_SPOTS = (
     EmblemSpot((21, 78, 0), "x"),
