@@ -20,10 +20,8 @@ from knockback.live.protocol.fields import NOTHING, varint
 from knockback.live.server.admission import Admission
 from knockback.live.server.grounds import fitted
 from knockback.live.server.settings import ServeSettings
-from knockback.live.server.steps import AGENT_ENTITY
 
 FORWARDED = "localhost\x00203.0.113.7\x00" + "ab" * 16 + "\x00[]"
-ATTACK = to_server.UseEntity(AGENT_ENTITY, to_server.ATTACK)
 
 
 def ledge(gap=2.5):
@@ -36,8 +34,16 @@ def server_feet(rig, table=0):
     return body["low"]["x"] + 0.3, body["low"]["y"], body["low"]["z"] + 0.3
 
 
+def agent(client):
+    return client.all(entities.SpawnPlayer)[-1].entity
+
+
+def attack(client):
+    return to_server.UseEntity(agent(client), to_server.ATTACK)
+
+
 def hurts(client):
-    return sum(event.entity == AGENT_ENTITY for event in client.all(entities.Event))
+    return sum(event.entity == agent(client) for event in client.all(entities.Event))
 
 
 async def lose(rig, client):
@@ -85,6 +91,33 @@ async def test_commands_change_the_game_map_and_level_between_sumo_classic_and_b
 
 
 @in_rig
+async def test_no_entity_of_classic_duels_gets_the_id_of_an_earlier_one(rig):
+    await rig.serve("classic", map=(facing(2.5),), kit={"hotbar": ("fishing_rod",)})
+    client = await rig.client()
+    for _ in range(2):
+        for _ in range(3):  # out, in and out
+            client.tell(to_server.Use(Cell(-1, -1, -1), 255, NOTHING), to_server.Stay(True))
+            await rig.tick()
+        client.tell(to_server.Chat("/level idle"))
+        await rig.tick(3)
+    spawned = [packet.entity for packet in client.all(entities.SpawnPlayer | entities.SpawnObject)]
+    destroyed = [entity for packet in client.all(entities.Destroy) for entity in packet.entities]
+    assert len(set(spawned)) == len(spawned) == 7 and sorted(destroyed) == spawned[:-1]
+    client.tell(attack(client), to_server.Stay(True))
+    await rig.tick(2)
+    assert hurts(client) == 1
+
+
+@in_rig
+async def test_a_player_is_told_of_a_result_that_was_not_saved(rig):
+    await rig.serve(map=(ledge(),))
+    client = await rig.client()
+    rig.archive._clerk.submit(rig.archive._connection.execute, "PRAGMA query_only = ON").result()
+    await lose(rig, client)
+    assert "could not be saved" in client.chat[-1] and not rig.results("serve")
+
+
+@in_rig
 async def test_knockback_is_the_owners(rig):
     await rig.serve(map=(ledge(),), agent="expert", knockback={"horizontal": 0.25, "bonus_horizontal": 0.0})
     client = await rig.client()
@@ -98,7 +131,7 @@ async def test_knockback_is_the_owners(rig):
 async def test_a_hit_counts_only_within_reach(rig, gap, lands):
     await rig.serve(map=(ledge(gap),))
     client = await rig.client()
-    client.tell(to_server.Swing(), ATTACK, to_server.Stay(True))
+    client.tell(to_server.Swing(), attack(client), to_server.Stay(True))
     await rig.tick(2)
     assert hurts(client) == lands
 
@@ -145,6 +178,25 @@ async def test_a_fast_clock_gains_a_client_nothing(rig):
     assert reached[-1] - reached[-11] == pytest.approx(10 * 0.1, abs=0.15)
 
 
+@pytest.mark.parametrize(("pause", "sent", "reached"), [(0, 40, (40, 40)), (0, 100, (40, 55)), (30, 40, (0, 20))])
+@in_rig
+async def test_a_stall_is_made_up_for_at_once_but_gains_a_client_nothing(rig, pause, sent, reached):
+    await rig.serve(map=(ledge(),))
+    rig.server.clock.tick_seconds = 1e9
+    client = await rig.client()
+    start = client.feet[0]
+    await rig.tick(40)
+    for _ in range(pause):  # so the silence was no stall
+        client.move()
+        await rig.tick()
+    client.tell(attack(client))
+    for _ in range(sent):
+        client.tell(to_server.Swing())
+        client.move(x=0.1)
+    await rig.tick(2)
+    assert reached[0] <= round((server_feet(rig)[0] - start) / 0.1) <= reached[1] and hurts(client) == 1
+
+
 @in_rig
 async def test_bridge_edits_that_the_rules_refuse_are_put_right(rig):
     await rig.serve("bridge", map=(flat(),), kit={"goal_guard": 0})
@@ -187,7 +239,7 @@ async def test_a_hostile_client_is_dropped_and_its_neighbour_plays_on(rig, data,
     honest, hostile = await rig.client(), await rig.client("Mallory")
     hostile.transport.write(data)
     await rig.until(lambda: hostile.closed)
-    honest.tell(ATTACK, to_server.Stay(True))
+    honest.tell(attack(honest), to_server.Stay(True))
     await rig.tick(2)
     assert reason in hostile.parting and hurts(honest) == 1 and list(rig.server.guests) == ["alex"]
 

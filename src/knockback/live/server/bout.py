@@ -2,6 +2,7 @@
 
 import math
 import time
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -32,9 +33,16 @@ RESEND_TICKS = 2 * TICKS_PER_SECOND  # for a teleport that is not answered
 
 class Bout:
     def __init__(
-        self, connection: Connection, scenery: Scenery, hall: Hall, arena: int, level: Level, sprinting: bool
+        self,
+        connection: Connection,
+        scenery: Scenery,
+        hall: Hall,
+        arena: int,
+        level: Level,
+        sprinting: bool,
+        ids: Iterator[int],
     ) -> None:
-        """`sprinting` is what the client last said, which it will not say again."""
+        """`sprinting` is what the client last said, which it will not say again. `ids` are for new entities."""
         self.hall, self.level, self.table = hall, level, hall.take_table()
         self.arena = hall.simulation.arenas[arena]
         self.begun = self.fighting = False
@@ -52,9 +60,10 @@ class Bout:
         site = tables.atlas.sites.view(np.recarray)[arena]
         body = tables.duels.view(np.recarray)[self.table].seats[PLAYER].player.body
         self._spawn = Vec(*map(float, position_of(body))), float(body.yaw), float(body.pitch)
-        self._guard, self._teller = Guard(hall.terrain, self.table), Teller(connection, self._duel, site, hall.kit)
+        self._guard = Guard(hall.terrain, self.table)
+        self._teller = Teller(connection, self._duel, site, hall.kit, ids)
         first, life = Step(*self._spawn, sprinting=sprinting), self._player["gear"] if hall.kit else None
-        self._gatherer = Gatherer(first, self._guard, site, life, self._put_back)
+        self._gatherer = Gatherer(first, self._guard, site, life, self._teller.agent, self._put_back)
 
         builds = hall.kit is not None and hall.kit.block != "none"
         connection.send(to_client.GameMode(mode=to_client.SURVIVAL if builds else to_client.ADVENTURE))

@@ -5,6 +5,7 @@ import logging
 import secrets
 import time
 from concurrent.futures import Future
+from itertools import count
 from typing import TYPE_CHECKING
 from uuid import UUID
 
@@ -40,6 +41,7 @@ class Guest:
         self.history: list[Result] = []
         self.bout: Bout | None = None
         self._scenery, self._commands = Scenery(door), Commands(self)
+        self._ids = count(PLAYER_ENTITY + 1)
         self._loading = server.archive.history(self.name)
         self._storing: list[tuple[Future[None], Result]] = []
         self._wins, self._shown_score = [0, 0], [-1, -1]  # by seat
@@ -69,7 +71,7 @@ class Guest:
             self.level = self.level if self.level in hall.ladder.names else hall.ladder.default
         level = hall.ladder.level(self.level, self.history)
         arena = hall.maps[self.map] if self.map else secrets.randbelow(len(hall.columns))
-        self.bout = Bout(self.door, self._scenery, hall, arena, level, sprinting)
+        self.bout = Bout(self.door, self._scenery, hall, arena, level, sprinting, self._ids)
         self._countdown = self.server.settings.countdown * TICKS_PER_SECOND
         self._listen()
         heading = f"{hall.game.name.title()}: {self.level}"[:32]
@@ -100,8 +102,11 @@ class Guest:
                 self._store(bout, winners.get(bout.outcome, "nobody"), forfeit=False)
                 bout.stop()
             self._show_score(bout.goals if bout.hall.game.goals else self._wins)
-        while self._storing and self._storing[0][0].done():  # so a result that was announced is on the disk
-            self._announce(self._storing.pop(0)[1])
+        while self._storing and self._storing[0][0].done():  # so the player knows whether it is on the disk
+            stored, result = self._storing.pop(0)
+            self._announce(result)
+            if stored.exception():
+                self.say(component("That result could not be saved. Tell the server's owner.", "red"))
 
     def _listen(self) -> None:
         own: Handlers = {

@@ -22,10 +22,10 @@ from knockback.live.server.guard import Guard
 from knockback.live.server.hall import RING
 from knockback.maps.box import WORLD_EDGE
 
-AGENT_ENTITY = 2
 MOST_WAITING = 15 * TICKS_PER_SECOND  # steps
 CREDIT_A_TICK = 1.05  # steps; a client's clock may run this much faster than ours
 QUIET_TICKS = 2  # clients behind a proxy send nothing while they stand still, so steps are then made for them
+LATE_TICKS = TICKS_PER_SECOND  # after a stall, all that it held up has come within this time
 HANGING_TICKS = 5 * TICKS_PER_SECOND
 NEAR_TELEPORT = 0.5  # blocks; a position this near a teleport's is the answer to it
 LEAST_DIGGING = 0.7  # of a block's time, as in the game
@@ -52,8 +52,21 @@ class Step:
     cell: Cell | None = None  # of an edit that the client has made, even one that is refused already
     time: float = 0.0
 
+    @property
+    def has_deed(self) -> bool:
+        return self.released or self.cast or self.cell is not None
+
     def following(self) -> "Step":
         return Step(self.feet, self.yaw, self.pitch, self.on_ground, self.slot, self.using, self.sprinting, self.obeyed)
+
+    def absorb(self, before: "Step") -> bool:
+        """Stand for the step before as well, unless that would lose a deed with an item, or a landing."""
+        same = (before.slot, before.using, before.obeyed) == (self.slot, self.using, self.obeyed)
+        if not same or before.has_deed or (before.on_ground and not self.on_ground):
+            return False
+        self.swung, self.attacked = self.swung or before.swung, self.attacked or before.attacked
+        self.sprint_change = self.sprint_change or before.sprint_change
+        return True
 
     def write(self, report: Any, teleports: int, arrival: float) -> None:
         report["position"], report["yaw"], report["pitch"] = self.feet, self.yaw, self.pitch
@@ -72,13 +85,18 @@ class Step:
 
 
 class Gatherer:
-    """Gathers packets into steps, each of which a movement packet ends, and hands them out at the game's pace."""
+    """Gathers packets into steps, each of which a movement packet ends, and hands them out at the game's pace.
 
-    def __init__(self, first: Step, guard: Guard, site: Any, life: Any, refuse: Callable[[], None]) -> None:
-        """`life` is the player's gear, or None. `refuse` is called for a move that the guard does not allow."""
+    Steps are made up for a silent client. If its line had only stalled, its own for those ticks come late and all at
+    once. As many of them as were made up are then merged, so that the client neither lags nor has the time twice.
+    """
+
+    def __init__(self, first: Step, guard: Guard, site: Any, life: Any, agent: int, refuse: Callable[[], None]) -> None:
+        """`life` is the player's gear, or None, and `agent` an entity. `refuse` is called for a forbidden move."""
         self.step, self._waiting = first, deque[Step]()
-        self._guard, self._site, self._life, self._refuse = guard, site, life, refuse
+        self._guard, self._site, self._life, self._agent, self._refuse = guard, site, life, agent, refuse
         self._credit, self._quiet = float(RING), 0
+        self._made_up = self._since_made_up = 0
         self._use_ticks, self._dig_ticks, self._dig_cell = 0, 0, Cell(0, 0, 0)
 
     def handlers(self) -> Handlers:
@@ -101,6 +119,10 @@ class Gatherer:
             if self._quiet > HANGING_TICKS and self.step.obeyed and not self._guard.stands(self.step.feet):
                 raise BreachError("You hung in the air for too long.")
             self._end_step()
+            self._made_up, self._since_made_up = min(self._made_up + 1, MOST_WAITING), 0
+        elif self._since_made_up > LATE_TICKS:  # standing still saves up nothing for later
+            self._made_up = 0
+        self._since_made_up += 1
         count = min(len(self._waiting), RING - 1, int(self._credit))
         self._credit -= count
         return [self._waiting.popleft() for _ in range(count)]
@@ -146,7 +168,7 @@ class Gatherer:
         self.step.swung = True
 
     def _attack(self, packet: to_server.UseEntity) -> None:
-        if packet.way == to_server.ATTACK and packet.entity == AGENT_ENTITY and self._guard.reaches(self.step.feet):
+        if packet.way == to_server.ATTACK and packet.entity == self._agent and self._guard.reaches(self.step.feet):
             self.step.attacked = True
 
     def _change_stance(self, packet: to_server.Stance) -> None:
@@ -179,15 +201,18 @@ class Gatherer:
 
     def _make_room(self) -> None:
         """A report holds one deed with an item, so a second one begins a step of its own."""
-        if self.step.released or self.step.cast or self.step.cell:
+        if self.step.has_deed:
             self._end_step()
 
     def _end_step(self) -> None:
         if len(self._waiting) >= MOST_WAITING:
             raise BreachError("You sent too many packets.")
         self.step.time = time.monotonic()
-        self._waiting.append(self.step)
-        self.step = self.step.following()
+        step, self.step = self.step, self.step.following()
+        if self._made_up and self._waiting and step.absorb(self._waiting[-1]):
+            self._waiting[-1], self._made_up = step, self._made_up - 1
+            return
+        self._waiting.append(step)
         self._use_ticks, self._dig_ticks = self._use_ticks + 1, self._dig_ticks + (self._dig_ticks > 0)
         if self.step.using and self._use_ticks >= EAT_TICKS and ITEM_KIND[self._held_item()] == APPLE:
             self.step.using = False  # the client says nothing when it has eaten

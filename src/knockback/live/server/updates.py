@@ -1,6 +1,7 @@
 """From the engine's updates to a client's packets. `client/updates.py` is the mirror image."""
 
 import math
+from collections.abc import Iterator
 from typing import Any
 
 from knockback.engine.gear import GONE, HOOK, MAX_FOOD, MAX_HEALTH
@@ -15,9 +16,8 @@ from knockback.live.protocol.items import ARROW, armour_of, stack_of
 from knockback.live.protocol.login import offline_id
 from knockback.live.server.admission import BOT_NAME
 from knockback.live.server.hall import AGENT, PLAYER
-from knockback.live.server.steps import AGENT_ENTITY
 
-PLAYER_ENTITY, FIRST_MISSILE_ENTITY = 1, 10
+PLAYER_ENTITY = 1
 BOT_ID = offline_id(BOT_NAME)
 SATURATION = 5.0  # no client shows it
 LONGEST_MOVE = 127  # in the packets' units; a longer one is sent as a place
@@ -26,13 +26,15 @@ LONGEST_MOVE = 127  # in the packets' units; a longer one is sent as a place
 class Teller:
     """Tells one client of one game. It remembers what it has said, since most packets are sent only on a change."""
 
-    def __init__(self, connection: Connection, duel: Any, site: Any, kit: Kit | None) -> None:
-        self._send, self._kit = connection.send, kit
+    def __init__(self, connection: Connection, duel: Any, site: Any, kit: Kit | None, ids: Iterator[int]) -> None:
+        """`ids` must never repeat: a real client removes an entity a tick late, and with it any new one of that id."""
+        self._send, self._kit, self._ids = connection.send, kit, ids
+        self.agent = next(ids)
         self._players = duel["seats"][PLAYER]["player"], duel["seats"][AGENT]["player"]
         self._placed = [int(site.gear.placed[player["side"]]) if kit else 0 for player in self._players]
         self._pose = self._players[AGENT]["told"].item()
         self._said: dict[object, Any] = {}
-        self._missiles: dict[int, int] = {}  # the age of each entity
+        self._missiles: dict[tuple[int, int], tuple[int, int]] = {}  # from an owner and a slot to an entity and its age
         self._status = duel["seats"][PLAYER]["client"]["gear"]["status"].copy() if kit else None
 
     @property
@@ -44,21 +46,21 @@ class Teller:
         traits = {entities.FLAGS: 0, entities.HEALTH: MAX_HEALTH, entities.SKIN_PARTS: 127}
         x, y, z, yaw, pitch, on_ground = self._pose
         self._send(
-            entities.SpawnPlayer(AGENT_ENTITY, BOT_ID, x, y, z, yaw, pitch, 0, traits),
-            entities.Place(AGENT_ENTITY, x, y, z, yaw, pitch, on_ground),
-            entities.Head(AGENT_ENTITY, yaw),
+            entities.SpawnPlayer(self.agent, BOT_ID, x, y, z, yaw, pitch, 0, traits),
+            entities.Place(self.agent, x, y, z, yaw, pitch, on_ground),
+            entities.Head(self.agent, yaw),
             to_client.Hold(0),
         )
         if self._kit:
             pieces = enumerate(reversed(armour_of(self._kit)), entities.HAND + 1)
-            self._send(*(entities.Equipment(AGENT_ENTITY, slot, piece) for slot, piece in pieces))
+            self._send(*(entities.Equipment(self.agent, slot, piece) for slot, piece in pieces))
             self._tell_status(self._status)
         else:
             self._send(to_client.Health(MAX_HEALTH, MAX_FOOD, SATURATION))
             self.resend_items()
 
     def clear_away(self) -> None:
-        self._send(entities.Destroy([AGENT_ENTITY, *self._missiles]))
+        self._send(entities.Destroy([self.agent, *(entity for entity, _ in self._missiles.values())]))
 
     def tell(self, update: Any) -> None:
         own, other = update["own"], update["other"]
@@ -72,9 +74,9 @@ class Teller:
         if other["moved"] or other["teleported"]:
             self._tell_pose(update["other_pose"].item(), other["teleported"])
         if other["swung"]:
-            self._send(entities.Animation(AGENT_ENTITY, entities.SWING))
+            self._send(entities.Animation(self.agent, entities.SWING))
         if other["hurt"]:
-            self._send(entities.Event(AGENT_ENTITY, entities.HURT))
+            self._send(entities.Event(self.agent, entities.HURT))
         flags = entities.SPRINTING if update["other_sprinting"] else 0
         if self._kit:
             self._status = status = update["gear"].copy()
@@ -84,7 +86,7 @@ class Teller:
             self._tell_status(status)
             if status["blip_count"] or self._missiles:
                 self._tell_missiles()
-        self._describe(AGENT_ENTITY, entities.FLAGS, flags)
+        self._describe(self.agent, entities.FLAGS, flags)
 
     def resend_items(self) -> None:
         """A client changes its own inventory before it asks, so a refusal must put all of it right."""
@@ -115,11 +117,11 @@ class Teller:
         (x, y, z, yaw, pitch, on_ground), before, self._pose = pose, self._pose, pose
         dx, dy, dz = x - before[0], y - before[1], z - before[2]
         if teleported or max(abs(dx), abs(dy), abs(dz)) > LONGEST_MOVE:
-            self._send(entities.Place(AGENT_ENTITY, x, y, z, yaw, pitch, on_ground))
+            self._send(entities.Place(self.agent, x, y, z, yaw, pitch, on_ground))
         else:
-            self._send(entities.MoveLook(AGENT_ENTITY, dx, dy, dz, yaw, pitch, on_ground))
+            self._send(entities.MoveLook(self.agent, dx, dy, dz, yaw, pitch, on_ground))
         if yaw != before[3]:
-            self._send(entities.Head(AGENT_ENTITY, yaw))
+            self._send(entities.Head(self.agent, yaw))
 
     def _tell_status(self, status: Any) -> None:
         assert self._kit
@@ -127,10 +129,10 @@ class Teller:
         if self._is_news("health", vitals := (float(status["health"]) or MAX_HEALTH, int(status["food"]))):
             self._send(to_client.Health(*vitals, SATURATION))
         self._describe(PLAYER_ENTITY, entities.ABSORPTION, float(status["absorption"]))
-        self._describe(AGENT_ENTITY, entities.HEALTH, float(status["other_health"]))
+        self._describe(self.agent, entities.HEALTH, float(status["other_health"]))
         if self._is_news("held", held := int(status["other_item"])):
             stack = stack_of(held, 1, self._kit, self._placed[AGENT])
-            self._send(entities.Equipment(AGENT_ENTITY, entities.HAND, stack))
+            self._send(entities.Equipment(self.agent, entities.HAND, stack))
         if self._is_news("inventory", status["inventory"].tobytes()):
             if to_client.FIRST_HOTBAR not in self._said:
                 self.resend_items()
@@ -140,15 +142,19 @@ class Teller:
     def _tell_missiles(self) -> None:
         """An update's missiles have no identity, which entities need, so these are read from the players."""
         before, self._missiles = self._missiles, {}
-        for owner, player in zip((PLAYER_ENTITY, AGENT_ENTITY), self._players, strict=True):
+        for owner, player in zip((PLAYER_ENTITY, self.agent), self._players, strict=True):
             missiles = player["gear"]["missiles"]
             for index in (missiles["phase"] != GONE).nonzero()[0].tolist():
-                entity, missile = FIRST_MISSILE_ENTITY + 2 * index + owner, missiles[index]
-                self._missiles[entity] = int(missile["age"])
-                is_new = before.pop(entity, math.inf) > self._missiles[entity]
+                slot, missile = (owner, index), missiles[index]
+                entity, age = before.pop(slot, (0, math.inf))
+                if is_new := age > missile["age"]:
+                    if entity:  # first, since the end of an old hook takes away its owner's line
+                        self._send(entities.Destroy([entity]))
+                    entity = next(self._ids)
+                self._missiles[slot] = entity, int(missile["age"])
                 self._tell_missile(entity, entities.HOOK if index == HOOK else entities.ARROW, owner, missile, is_new)
         if before:
-            self._send(entities.Destroy(list(before)))
+            self._send(entities.Destroy([entity for entity, _ in before.values()]))
 
     def _tell_missile(self, entity: int, kind: int, owner: int, missile: Any, is_new: bool) -> None:
         x, y, z = (math.floor(value * POSITION_UNITS) for value in missile["position"].item())
@@ -157,8 +163,6 @@ class Teller:
         turns = math.atan2(dx, dz) / math.tau, math.atan2(dy, math.hypot(dx, dz)) / math.tau
         yaw, pitch = (signed_byte(math.floor(turn * ANGLE_UNITS)) for turn in turns)
         if is_new:
-            self._send(
-                entities.Destroy([entity]), entities.SpawnObject(entity, kind, x, y, z, pitch, yaw, owner, speed)
-            )
+            self._send(entities.SpawnObject(entity, kind, x, y, z, pitch, yaw, owner, speed))
         else:
             self._send(entities.Place(entity, x, y, z, yaw, pitch, False), entities.Velocity(entity, speed))
