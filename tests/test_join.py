@@ -255,6 +255,46 @@ async def test_a_pasted_bridge_is_found_and_items_are_found_by_their_type(rig, m
 
 
 @in_rig
+async def test_the_map_is_matched_only_when_the_columns_round_the_bot_have_come(rig):
+    arena = find_map(find_game("sumo"), "temple")
+    host, _ = await hosted(rig)
+    feet, columns = arena.spawns[0][0], encoded_columns(arena)
+    host.send_framed(columns.pop((int(feet[0] // 16), int(feet[2] // 16))), "")
+    host.tell(to_client.Teleport(*feet, 0.0, 0.0))
+    await rig.tick(5)
+    for data in columns.values():
+        host.send_framed(data, "")
+    host.flush()
+    await rig.tick(5)
+    assert rig.squad.bots[0].seat.arena.name == "temple"
+
+
+@in_rig
+async def test_a_duel_may_outlast_the_games_time_limit_but_not_its_opponent(rig):
+    host, _ = await hosted(rig, agent="idle")
+    rig.archive.recordings = rig.path.parent
+    host.show(flat(), (0.5, FLOOR, 0.5), Rival=(6.5, FLOOR, 6.5))
+    host.say("Fight Rival!")
+    await rig.tick(5)
+    simulation, bot = rig.squad.simulation, rig.squad.bots[0]
+    bot.seat.view["tick"] = simulation.game.ticks
+    await rig.tick(250)
+    assert simulation.state_records["time"][0, 0] == 1.0
+    host.say("You won")
+    await rig.tick(2)
+    (result,) = rig.results("join")
+    rig.archive._packer.submit(int).result()
+    assert result.seconds > 130 and load_recording(Path(result.recording)).description.ticks < 5
+
+    host.say("Fight Rival!")
+    await rig.tick(2)
+    assert bot.session.pilot.opponent
+    host.tell(entities.Destroy([20]), to_client.PlayerList((to_client.REMOVE_PLAYER, [(login.offline_id("Rival"),)])))
+    await rig.tick(250)
+    assert not bot.session.pilot.opponent and not host.closed
+
+
+@in_rig
 async def test_no_packet_of_a_bridge_server_crashes_the_bot(rig):
     """Each is random bytes that happen to decode, mostly about the bot and its opponent."""
     host, _ = await hosted(rig, "bridge", map=(flat(),))
@@ -308,6 +348,12 @@ async def test_the_bot_logs_in_queues_and_accepts_and_its_password_reaches_no_lo
     assert "Wrong: /login *** /pin ***" in ours and "s3" not in ours and "80413" not in ours
 
 
+def test_a_password_is_masked_as_gson_spells_it():
+    script = Script(JoinSettings(game="sumo", address="localhost", login=("/login a=b&c<é'>",)), "Bot")
+    echo = to_client.Chat(r'{"text":"Wrong: a\u003db\u0026c\u003cé\u0027\u003e"}')
+    assert '"Wrong: ***"' in script.redacted(str(echo))
+
+
 @pytest.mark.parametrize(
     ("text", "cues"),
     [
@@ -331,10 +377,12 @@ def test_only_the_servers_own_messages_count(text, cues):
     ("last", "advice"),
     [
         (login.Refusal('"You are banned from this server!"'), "will not come back"),
+        (login.Refusal('{"translate":"multiplayer.disconnect.banned.reason","with":["Griefing"]}'), "back: Griefing"),
+        (login.Refusal('{"translate":"multiplayer.disconnect.banned_ip.reason","with":["Spam"]}'), "back: Spam"),
         (login.Refusal('{"text": "Outdated client! Please use 1.21"}'), "1.8 server"),
         (login.EncryptionRequest(b"key"), "online-mode=false"),
     ],
-    ids=["ban", "version", "online mode"],
+    ids=["ban", "translated ban", "translated ban of an address", "version", "online mode"],
 )
 @in_rig
 async def test_the_bot_comes_back_ever_later_but_not_when_that_is_of_no_use(rig, caplog, last, advice):

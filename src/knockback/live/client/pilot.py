@@ -1,6 +1,7 @@
 """A bot in a server's world: it takes in the packets, and has its seat stand idle or fight."""
 
 import math
+from itertools import product
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -73,9 +74,7 @@ class Pilot:
     def prepare(self) -> None:
         """Before a tick: bring the engine's world up to date."""
         if self._waiting and self.spawned:
-            feet = self.seat.feet
-            loaded = (math.floor(feet.x) >> 4, math.floor(feet.z) >> 4) in self._chunks.columns
-            self._waiting = 0 if loaded else self._waiting - 1
+            self._waiting = 0 if self._has_ground() else self._waiting - 1
         self.running = self.spawned and not self._waiting
         if self.running and (not self._settled or (self.seat.on_blank and not self.seat.is_well_inside())):
             self._settle()
@@ -96,6 +95,12 @@ class Pilot:
             self._listener.clear()
         elif self.spawned:
             self._send(to_server.Stay(False))
+
+    def _has_ground(self) -> bool:
+        """Moving takes only the bot's own column. Matching a map takes those round it too, which may come later."""
+        feet, offsets = self.seat.feet, (0,) if self._settled else (-1, 0, 1)
+        x, z = math.floor(feet.x) >> 4, math.floor(feet.z) >> 4
+        return all((x + dx, z + dz) in self._chunks.columns for dx, dz in product(offsets, repeat=2))
 
     def _settle(self) -> None:
         other = self.crowd.players.get(self.opponent)

@@ -17,6 +17,7 @@ MEANINGS: tuple[Meaning, ...] = ("win", "loss", "end", "start", "invite")
 PLAYERS_WORDS = ("chat.type.text", "chat.type.emote", "commands.message.")  # how the unmodified server marks them
 _SPEAKER = re.compile(r"(\w+)[\])]? ?[:>»›➤]|^\* (\w+) |^\[(\w+)(?:\]| ?->) ", re.MULTILINE)  # noqa: RUF001
 LONGEST_MESSAGE = 2000  # characters
+_GSON_ESCAPES = {ord(letter): f"\\u{ord(letter):04x}" for letter in "<>&='"}
 
 
 class Cue(NamedTuple):
@@ -94,6 +95,7 @@ def _is_a_players(message: Any, text: str, players: Collection[str]) -> bool:
 
 
 def _spellings(secret: str) -> set[str]:
-    """As it is, inside JSON, and as Python shows either in a log."""
-    forms = {secret, json.dumps(secret)[1:-1], json.dumps(secret, ensure_ascii=False)[1:-1]}
+    """As it is, inside JSON as Python or a server's Gson writes it, and as Python shows any of those in a log."""
+    quoted = {json.dumps(secret, ensure_ascii=plain)[1:-1] for plain in (True, False)}
+    forms = {secret, *quoted, *(form.translate(_GSON_ESCAPES) for form in quoted)}
     return forms | {repr(form)[1:-1] for form in forms} | {repr(f'{form}"')[1:-2] for form in forms}

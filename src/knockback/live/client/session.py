@@ -24,7 +24,7 @@ log = logging.getLogger(__name__)
 LARGEST_PACKET = 2**21  # bytes, as in the game
 SILENT_TICKS = 30 * TICKS_PER_SECOND
 TYPING_TICKS = 25  # between commands; a server kicks at more than one a second
-GONE_TICKS = 10 * TICKS_PER_SECOND  # a duel is given up this long after the opponent has left, or its time has run out
+GONE_TICKS = 10 * TICKS_PER_SECOND  # a duel is given up this long after the opponent has left
 MOST_TYPING, LONGEST_REASON = 8, 500  # commands that may wait, and characters
 _WRONG_VERSION = re.compile("outdated|incompatible|unsupported (client|protocol|version)|wrong protocol", re.IGNORECASE)
 
@@ -143,7 +143,7 @@ class Session(Connection):
 
     def _note_kick(self, packet: login.Refusal | to_client.Kick) -> None:
         reason = " ".join(plain_text(parsed(packet.reason)).split())
-        if self._script.is_ban(reason):
+        if self._script.is_ban(reason) or self._script.is_ban(packet.reason):  # a translated one says so in its key
             self._part(f"The bot is banned, and will not come back: {reason}", final=True)
         elif not self.pilot and _WRONG_VERSION.search(packet.reason):
             advice = "Join a 1.8 server, or install ViaBackwards and ViaRewind with a plugin for 1.8 combat."
@@ -195,12 +195,11 @@ class Session(Connection):
         simulation, ticks = self._squad.simulation, int(pilot.seat.view["tick"])
         if ticks == 1 and self._squad.archive.recordings:
             self._tape = Tape(simulation, pilot.seat.table, (self._bot.name, self._opponent), seats=(0,))
-        elif self._tape:
+        elif self._tape and ticks <= simulation.game.ticks:  # the server may allow a duel any time
             self._tape.add()
         self._squad.drive(pilot.seat.table, not (pilot.seat.on_blank and simulation.game.goals))
         if not ticks % TICKS_PER_SECOND:
-            there = pilot.opponent in pilot.crowd.names() and ticks < simulation.game.ticks
-            self._gone = 0 if there else self._gone + TICKS_PER_SECOND
+            self._gone = 0 if pilot.opponent in pilot.crowd.names() else self._gone + TICKS_PER_SECOND
             if self._gone > GONE_TICKS:
                 log.info("%s gives up waiting for the end of its duel with %s.", self.label, self._opponent)
                 self._end_duel(None)

@@ -38,5 +38,5 @@ class JoinSettings(LiveSettings):
     """The pattern that ends one which it has lost."""
     end: str = "You drew"
     """The pattern that ends any other: a draw, unless its group (?P<winner>\\w+) names one of the two."""
-    ban: str = r"(?is).*\b(ban|banned|blacklisted)\b"
+    ban: str = r"(?is).*\b(ban|banned|banned_ip|blacklisted)\b"
     """The pattern of a reason for a kick after which the bot stays away."""

@@ -78,6 +78,9 @@ class Squad:
         for session in sessions:
             session.before_tick()
         self.simulation.tick()
+        if "time" in self.simulation.game.state_fields:  # a server's duel may outlast any that an agent has seen
+            time = self.simulation.state_records["time"]
+            np.minimum(time, 1.0, out=time)
         for session in sessions:
             if not session.closed:
                 session.after_tick()
