@@ -5,14 +5,13 @@ than over an axis of three.
 """
 
 import math
-from collections.abc import Mapping
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
 
 from knockback.agents.design import Design
-from knockback.envs.actions import Choice
 
 LEAST_DEVIATION = 0.05  # degrees; keeps the log-likelihood finite
 _LOG_ROOT_TAU = math.log(math.tau) / 2
@@ -22,12 +21,12 @@ class Sample(NamedTuple):
     """Actions as they were drawn, before any limit."""
 
     choices: Tensor  # [choice, batch], indices
-    turns: Tensor  # [2, batch], yaw and pitch in degrees
+    turns: Tensor  # [axis, batch]: yaw and pitch in degrees, or no axes
 
 
 class Distribution(NamedTuple):
     log_chances: Tensor  # [choice, option, batch]
-    means: Tensor  # [2, batch]
+    means: Tensor  # [axis, batch]
     deviations: Tensor
 
     def sample(self, generator: torch.Generator) -> Sample:
@@ -35,18 +34,19 @@ class Distribution(NamedTuple):
         device = self.means.device
         thresholds = self.log_chances.exp().cumsum(1)
         draws = torch.rand(choices, 1, batch, generator=generator, device=device) * thresholds[:, -1:]
-        noise = torch.randn(2, batch, generator=generator, device=device)
+        noise = torch.randn(self.means.shape, generator=generator, device=device)
         return Sample((draws > thresholds).sum(1), self.means + self.deviations * noise)
 
     def log_likelihood(self, sample: Sample) -> Tensor:
         chosen = self.log_chances.gather(1, sample.choices[:, None]).sum((0, 1))
         errors = (sample.turns - self.means) / self.deviations
-        return chosen - (errors.square() / 2 + self.deviations.log()).sum(0) - 2 * _LOG_ROOT_TAU
+        return chosen - (errors.square() / 2 + self.deviations.log()).sum(0) - len(errors) * _LOG_ROOT_TAU
 
     def mean_entropy(self) -> Tensor:
         """The mean over the batch and over the components."""
         total = self.deviations.log().sum() - (self.log_chances.exp() * self.log_chances).sum()
-        return (total / self.means.shape[1] + 2 * (_LOG_ROOT_TAU + 0.5)) / (len(self.log_chances) + 2)
+        axes, batch = self.means.shape
+        return (total / batch + axes * (_LOG_ROOT_TAU + 0.5)) / (len(self.log_chances) + axes)
 
     def divergence_from(self, teacher: "Distribution") -> Tensor:
         """KL(teacher, self), summed over the components and averaged over the batch."""
@@ -63,22 +63,25 @@ class Head(nn.Module):
     mean_bounds: Tensor
     deviation_bounds: Tensor
 
-    def __init__(self, features: int, choices: Mapping[str, Choice], design: Design) -> None:
+    def __init__(self, features: int, options: Sequence[int], mouse: Design | None) -> None:
+        """`options` says how many each choice has. Without `mouse` there are only choices."""
         super().__init__()
-        counts = torch.tensor([choice.options for choice in choices.values()])
+        counts = torch.tensor(options)
+        means = torch.tensor([mouse.yaw_mean, mouse.pitch_mean] if mouse else [])[:, None]
+        deviations = torch.tensor([mouse.yaw_deviation, mouse.pitch_deviation] if mouse else [])[:, None]
         padding = torch.arange(int(counts.max())) >= counts[:, None]  # so that all choices share one softmax
-        self.linear = nn.Linear(features, padding.numel() + 5)
+        self.linear = nn.Linear(features, padding.numel() + 2 * len(means) + 1)
         nn.init.orthogonal_(self.linear.weight, 0.01)
         nn.init.zeros_(self.linear.bias)
         self.register_buffer("impossible", padding[..., None] * -60.0, persistent=False)
-        self.register_buffer("mean_bounds", torch.tensor([[design.yaw_mean], [design.pitch_mean]]), persistent=False)
-        deviations = torch.tensor([[design.yaw_deviation], [design.pitch_deviation]]) - LEAST_DEVIATION
-        self.register_buffer("deviation_bounds", deviations, persistent=False)
+        self.register_buffer("mean_bounds", means, persistent=False)
+        self.register_buffer("deviation_bounds", deviations - LEAST_DEVIATION, persistent=False)
 
     def forward(self, features: Tensor) -> tuple[Distribution, Tensor]:
         """`features` is [batch, feature]. This always runs in float32: ratios of likelihoods need the precision."""
         outputs = torch.addmm(self.linear.bias[:, None], self.linear.weight, features.float().T)
-        logits, means, deviations, values = outputs.split([self.impossible.numel(), 2, 2, 1])
+        axes = len(self.mean_bounds)
+        logits, means, deviations, values = outputs.split([self.impossible.numel(), axes, axes, 1])
         logits = logits.view(*self.impossible.shape[:2], -1) + self.impossible
         deviations = deviations.sigmoid() * self.deviation_bounds + LEAST_DEVIATION
         # tanh(x / 2) is the sigmoid, stretched to run from -1 to 1.

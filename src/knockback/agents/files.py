@@ -18,7 +18,7 @@ from knockback.games.game import Game
 from knockback.games.registry import stored_game
 from knockback.storage import write_whole
 
-VERSIONS = {"agent": 1, "checkpoint": 1}
+VERSIONS = {"agent": 1, "checkpoint": 1, "MARLO agent": 1, "MARLO stage": 1}
 BEST_AGENT = "best.safetensors"  # in a run folder
 Description = TypeVar("Description")
 

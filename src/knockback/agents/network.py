@@ -1,12 +1,13 @@
 """The network: an encoder for state or pixels, an optional LSTM, and one head."""
 
 import math
+from collections.abc import Sequence
 from itertools import pairwise
 
 import torch
 from torch import Tensor, nn
 
-from knockback.agents.design import Card
+from knockback.agents.design import Card, Design
 from knockback.agents.distribution import Head
 from knockback.envs.actions import choices_of
 from knockback.games.game import Game
@@ -19,14 +20,14 @@ CELLS, FIRST_CELL, STRIDE = 7, 17.5, 8  # of the last convolution: along a side;
 class Convolutions(nn.Module):
     """The Atari stack.
 
-    Its first layer, 8 x 8 with stride 4 over one channel, is computed as 2 x 2 with stride 1 over patches of 4 x 4
+    Its first layer, 8 x 8 with stride 4 is computed as 2 x 2 with stride 1 over patches of 4 x 4
     pixels. That is the same function with the same number of weights, and twice as fast.
     """
 
-    def __init__(self, channels: tuple[int, ...], standardise: bool = False) -> None:
+    def __init__(self, channels: tuple[int, ...], standardise: bool = False, colours: int = 1) -> None:
         super().__init__()
         a, b, c = channels
-        layers = nn.Conv2d(PATCH * PATCH, a, 2), nn.Conv2d(a, b, 4, 2), nn.Conv2d(b, c, 3)
+        layers = nn.Conv2d(PATCH * PATCH * colours, a, 2), nn.Conv2d(a, b, 4, 2), nn.Conv2d(b, c, 3)
         self.layers = nn.Sequential(*(module for layer in layers for module in (layer, nn.ReLU(inplace=True))))
         self.features, self.standardise = c * CELLS * CELLS, standardise
 
@@ -34,9 +35,9 @@ class Convolutions(nn.Module):
         if frames.is_cpu and len(frames) > CHUNK:
             return torch.cat([self(chunk) for chunk in frames.tensor_split(-(-len(frames) // CHUNK))])
         side = FRAME_SIDE // PATCH
-        # A patch's row of four bytes moves as one 32-bit word.
-        patches = frames.reshape(-1, side, PATCH, FRAME_SIDE).view(torch.int32).transpose(2, 3).contiguous()
-        pixels = patches.view(torch.uint8).view(-1, side, side, PATCH * PATCH).float().sub_(128).mul_(1 / 128)
+        # A patch's row of four pixels moves as 32-bit words.
+        words = frames.flatten(1).view(torch.int32).view(len(frames), side, PATCH, side, -1)
+        pixels = words.transpose(2, 3).flatten(3).view(torch.uint8).float().sub_(128).mul_(1 / 128)
         if self.standardise:
             pixels = nn.functional.layer_norm(pixels, pixels.shape[1:], eps=1e-3)
         return self.layers(pixels.permute(0, 3, 1, 2)).permute(0, 2, 3, 1).flatten(1)
@@ -62,26 +63,28 @@ class Memory(nn.Module):
         return torch.cat(outputs), torch.cat([hidden, cell], 1)
 
 
-class Network(nn.Module):
-    def __init__(self, card: Card, game: Game) -> None:
+class Brain(nn.Module):
+    """Takes frames through some convolutions, or else a vector of some length."""
+
+    def __init__(
+        self, takes: Convolutions | int, layers: Sequence[int], memory: int, options: Sequence[int], mouse: Design | None
+    ) -> None:
         super().__init__()
-        self.card, design = card, card.design
-        eyes = Convolutions(design.channels, design.standardise) if card.obs == "pixels" else None
-        self.eyes = eyes or nn.Identity()
-        widths = (eyes.features if eyes else len(card.state_fields), *design.layers)
+        self.eyes = nn.Identity() if isinstance(takes, int) else takes
+        widths = (takes if isinstance(takes, int) else takes.features, *layers)
         dense = (module for a, b in pairwise(widths) for module in (nn.Linear(a, b), nn.ReLU(inplace=True)))
         self.encoder = nn.Sequential(*dense)
-        self.memory = Memory(widths[-1], design.memory) if design.memory else None
+        self.memory = Memory(widths[-1], memory) if memory else None
         for name, parameter in self.named_parameters():
             if name.endswith("bias"):
                 nn.init.zeros_(parameter)
             else:
                 nn.init.orthogonal_(parameter, math.sqrt(2) if name.startswith(("eyes", "encoder")) else 1.0)
-        self.features = design.memory or widths[-1]
-        self.head = Head(self.features, choices_of(game), design)
+        self.features = memory or widths[-1]
+        self.head = Head(self.features, options, mouse)
 
     def blank_memory(self, rows: int) -> Tensor:
-        return self.head.linear.bias.new_zeros(rows, 2 * self.card.design.memory)
+        return self.head.linear.bias.new_zeros(rows, 2 * self.features if self.memory else 0)
 
     def forward(self, observations: Tensor, first: Tensor, memory: Tensor) -> tuple[Tensor, Tensor]:
         """From observations [time * row, ...] and `first` [time, row] to the head's features and the new memory."""
@@ -90,3 +93,13 @@ class Network(nn.Module):
     def interpret(self, seen: Tensor, first: Tensor, memory: Tensor) -> tuple[Tensor, Tensor]:
         features = self.encoder(seen)
         return self.memory(features, first, memory) if self.memory else (features, memory)
+
+
+class Network(Brain):
+    """A duellist's."""
+
+    def __init__(self, card: Card, game: Game) -> None:
+        design, options = card.design, [choice.options for choice in choices_of(game).values()]
+        takes = Convolutions(design.channels, design.standardise) if card.obs == "pixels" else len(card.state_fields)
+        super().__init__(takes, design.layers, design.memory, options, design)
+        self.card = card

@@ -8,8 +8,10 @@ import numpy as np
 
 from knockback.engine.blocks import STATES
 from knockback.engine.items import ARMOUR_POINTS, ITEM_NAMES
+from knockback.engine.loot import LOOT
 from knockback.jit import Array
-from knockback.render.icons import armour_sheets, item_icons
+from knockback.render.coats import COATS, coat_tiles, loot_icons
+from knockback.render.icons import armour_sheets
 from knockback.render.mesh import BLOCK_GRIDS
 from knockback.render.raster import TILE, TILE_WORDS
 from knockback.render.skin_files import load_skins
@@ -17,12 +19,14 @@ from knockback.render.skins import generated_skins
 from knockback.render.textures import block_textures
 
 SKIN_TILES = 4  # along each side of a skin
-ICONS = (  # an item's icon has the item's own number
+ICONS: tuple[str, ...] = (  # an item's icon has the item's own number
     *ITEM_NAMES, "bow_1", "bow_2", "bow_3", "fishing_rod_cast", "flying_arrow", "hook", "heart_empty", "heart_half",
     "heart_full", "heart_gold", "slot", "slot_selected", "white",
 )  # fmt: skip
+ICONS += tuple(name for name in LOOT if name not in ICONS)
 ICON_GRIDS = BLOCK_GRIDS + STATES * 6
-ARMOUR_GRIDS = ICON_GRIDS + len(ICONS)  # a sheet for each kind of armour and each side
+COAT_GRIDS = ICON_GRIDS + len(ICONS)  # six sides, plain and then with a face
+ARMOUR_GRIDS = COAT_GRIDS + len(COATS) * 2 * 6  # a sheet for each kind of armour and each side
 SKIN_GRIDS = ARMOUR_GRIDS + len(ARMOUR_POINTS) * 2 * SKIN_TILES**2
 SLIM = 3  # the column of an outfit that says whether its arms are slim
 
@@ -42,16 +46,15 @@ def icon(name: str) -> int:
 @lru_cache(maxsize=4)
 def gather_art(skins: Path | None) -> Art:
     blocks, wardrobe = block_textures(), load_skins(skins) if skins else generated_skins()
-    icons, armours = item_icons() | {"white": np.full((TILE, TILE, 4), 255, np.uint8)}, armour_sheets()
+    icons, armours = loot_icons() | {"white": np.full((TILE, TILE, 4), 255, np.uint8)}, armour_sheets()
     worn = [
         armours.get(f"{kind}_{side}", armours.get(kind, armours["iron"]))
         for kind in ARMOUR_POINTS
         for side in ("blue", "red")
     ]
     sheets = np.concatenate([worn, wardrobe.sheets]).reshape(-1, SKIN_TILES, TILE, SKIN_TILES, TILE, 4)
-    others = np.concatenate(
-        [[icons.get(name, blocks.tiles[0]) for name in ICONS], sheets.swapaxes(2, 3).reshape(-1, TILE, TILE, 4)]
-    )
+    groups = np.array([icons.get(name, blocks.tiles[0]) for name in ICONS]), coat_tiles(), sheets.swapaxes(2, 3)
+    others = np.concatenate([tiles.reshape(-1, TILE, TILE, 4) for tiles in groups])
     grids = np.concatenate([blocks.tile_of.ravel(), len(blocks.tiles) + np.arange(len(others))]) * TILE_WORDS
     outfits = np.column_stack(
         [SKIN_GRIDS + wardrobe.outfits.astype(int) * SKIN_TILES**2, wardrobe.slim[wardrobe.outfits[:, 1]]]

@@ -135,7 +135,7 @@ def item_icons() -> dict[str, Picture]:
         "slot": (np.pad(np.full((14, 14), "e"), 1, constant_values="a"), TIERS["stone"]),
         "slot_selected": (np.pad(np.full((14, 14), "."), 1, constant_values="w"), INKS["w"]),
     }
-    icons = {name: _outlined(art, colour) for name, (art, colour) in items.items()}
+    icons = {name: outlined(art, colour) for name, (art, colour) in items.items()}
     return icons | {name: _paint(art, colour) for name, (art, colour) in plain.items()}
 
 
@@ -169,7 +169,7 @@ def _paint(art: Art, colour: int) -> Picture:
     return palette[np.ascontiguousarray(art).view(np.uint32)]
 
 
-def _outlined(art: Art, colour: int) -> Picture:
+def outlined(art: Art, colour: int) -> Picture:
     """Paints a picture, and rings it with a dark shade of whatever each edge pixel touches."""
     picture = _paint(art, colour)
     dark = (picture * (*[OUTLINE_SHADE] * 3, 1) * ~np.isin(art, UNLINED)[..., None]).astype(np.uint8)

@@ -4,7 +4,7 @@ import dataclasses
 from pathlib import Path
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
 from knockback.agents.files import read_tensors, write_tensors
 from knockback.errors import UserError
@@ -13,13 +13,26 @@ from knockback.training.rollout import Actor, Diverged
 from knockback.training.trainer import Trainer
 
 
-def save_checkpoint(path: Path, trainer: Trainer) -> None:
-    learner, collector = trainer.learner, trainer.collector
+def tensors_of_learner(learner: nn.Module, optimiser: torch.optim.Optimizer, prefix: str = "") -> dict[str, Tensor]:
     if not all(parameter.isfinite().all() for parameter in learner.parameters()):
         raise Diverged("the weights are not finite")
-    tensors = {f"weights/{name}": weight for name, weight in learner.state_dict().items()}
+    tensors = {f"{prefix}weights/{name}": weight for name, weight in learner.state_dict().items()}
     for name, parameter in learner.named_parameters():
-        tensors |= {f"adam/{name}/{key}": value for key, value in learner.optimiser.state.get(parameter, {}).items()}
+        tensors |= {f"{prefix}adam/{name}/{key}": value for key, value in optimiser.state.get(parameter, {}).items()}
+    return tensors
+
+
+def restore_learner(
+    learner: nn.Module, optimiser: torch.optim.Optimizer, tensors: dict[str, Tensor], prefix: str = ""
+) -> None:
+    learner.load_state_dict(_under(f"{prefix}weights/", tensors))
+    for name, parameter in learner.named_parameters():
+        optimiser.state[parameter] = _under(f"{prefix}adam/{name}/", tensors)
+
+
+def save_checkpoint(path: Path, trainer: Trainer) -> None:
+    learner, collector = trainer.learner, trainer.collector
+    tensors = tensors_of_learner(learner, learner.optimiser)
     tensors |= {f"games/{name}": torch.from_numpy(array) for name, array in trainer.simulation.snapshot().items()}
     tensors |= {f"memory/{index}": actor.memory for index, actor in enumerate(_rememberers(trainer))}
     tensors |= {"first": torch.from_numpy(collector.first), "click_credit": collector.hands.credit}
@@ -32,9 +45,7 @@ def load_checkpoint(path: Path, trainer: Trainer) -> None:
     trainer.progress, tensors = read_tensors(path, "checkpoint", Progress)
     learner, collector = trainer.learner, trainer.collector
     try:
-        learner.load_state_dict(_under("weights/", tensors))
-        for name, parameter in learner.named_parameters():
-            learner.optimiser.state[parameter] = _under(f"adam/{name}/", tensors)
+        restore_learner(learner, learner.optimiser, tensors)
         trainer.network.card = dataclasses.replace(trainer.network.card, steps=int(tensors["trained_steps"]))
         if trainer.progress.opponents:
             trainer.seat_opponents(trainer.progress.opponents)

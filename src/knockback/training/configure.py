@@ -6,7 +6,7 @@ import tomllib
 from collections.abc import Mapping
 from importlib.resources import files
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar, get_args, get_origin
 
 import msgspec
 
@@ -20,6 +20,7 @@ from knockback.training.settings import Settings
 
 RECIPES = ("fast", "thesis")
 Table = dict[str, Any]
+Kind = TypeVar("Kind")
 
 
 def read_config(path: Path) -> Table:
@@ -52,7 +53,7 @@ def layered(game: str, *layers: Mapping[str, Any]) -> tuple[Settings, Table]:
     table = merged(base, *(recipe.get(part, {}) for part in ("all", rules.name, obs, f"{rules.name}-{obs}")))
     table["rewards"] |= rules.weights
     budget = table.pop("budget")
-    return _converted(merged(table, chosen)), budget
+    return converted(merged(table, chosen), Settings), budget
 
 
 def configure(game: str, *layers: Mapping[str, Any]) -> Settings:
@@ -99,10 +100,10 @@ def options_of(settings: Settings) -> Options:
     )
 
 
-def _converted(table: Table) -> Settings:
-    _refuse_unknown(table, Settings, "")
+def converted(table: Table, kind: type[Kind]) -> Kind:
+    _refuse_unknown(table, kind, "")
     try:
-        return msgspec.convert(table, Settings)
+        return msgspec.convert(table, kind)
     except msgspec.ValidationError as error:
         problem, _, place = str(error).partition(" - at `$.")
         raise UserError(f"The setting {place.rstrip('`')} is wrong: {problem.replace('`', '')}.") from None
@@ -118,7 +119,10 @@ def _refuse_unknown(table: Table, kind: Any, prefix: str) -> None:
             raise UserError(f"Unknown setting {name!r}. Did you mean {' or '.join(map(repr, nested))}?")
         require_known("setting", prefix + name, [prefix + field for field in fields])
         if dataclasses.is_dataclass(fields[name]) and isinstance(value, dict):
-            _refuse_unknown(value, fields[name], f"{name}.")
+            _refuse_unknown(value, fields[name], f"{prefix}{name}.")
+        elif get_origin(fields[name]) is dict and dataclasses.is_dataclass(inner := get_args(fields[name])[1]):
+            for key, entry in value.items() if isinstance(value, dict) else ():
+                _refuse_unknown(entry if isinstance(entry, dict) else {}, inner, f"{prefix}{name}.{key}.")
 
 
 def check(settings: Settings, game: Game) -> None:

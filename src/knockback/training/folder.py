@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
+from typing import TypeVar
 
 import msgspec
 from filelock import FileLock, Timeout
@@ -28,6 +29,9 @@ class Stamp:
     format: int
 
 
+Kind = TypeVar("Kind", bound=Stamp)
+
+
 @dataclass(frozen=True)
 class Manifest(Stamp):
     """The contents of run.json."""
@@ -36,29 +40,26 @@ class Manifest(Stamp):
     settings: Settings
 
 
-class RunFolder:
-    def __init__(self, path: Path) -> None:
-        self.path = path
-        self.manifest, self.history = path / "run.json", path / "history.jsonl"
-        self.checkpoint, self.pool = path / "checkpoint.safetensors", path / "pool"
-        self.best, self.latest = path / BEST_AGENT, path / "latest.safetensors"
-        self.tensorboard, self.report = path / "tensorboard", path / "report.html"
+class Folder:
+    """A folder with a manifest, which one process at a time may write to."""
 
-    @classmethod
-    def create(cls, path: Path, settings: Settings) -> "RunFolder":
-        """Start a run in a folder that is new or empty."""
-        folder = cls(path)
+    format = RUN_FORMAT
+
+    def __init__(self, path: Path, manifest: str) -> None:
+        self.path, self.manifest = path, path / manifest
+
+    @contextmanager
+    def started(self) -> Iterator[None]:
+        """Claim a folder that is new or empty, to write its manifest."""
+        path, holds_run = self.path, any((self.path / name).exists() for name in ("run.json", self.manifest.name))
         if path.is_file() or (path.is_dir() and any(not entry.name.startswith(".") for entry in path.iterdir())):
-            advice = f"Go on with `knockback resume {path}`, or choose" if folder.manifest.exists() else "Choose"
-            raise UserError(
-                f"{path} already holds {'a run' if folder.manifest.exists() else 'something'}. {advice} another --out."
-            )
+            advice = f"Go on with `knockback resume {path}`, or choose" if holds_run else "Choose"
+            raise UserError(f"{path} already holds {'a run' if holds_run else 'something'}. {advice} another --out.")
         path.mkdir(parents=True, exist_ok=True)
-        with folder.claimed():
-            if folder.manifest.exists():
+        with self.claimed():
+            if self.manifest.exists():
                 raise UserError(f"Another process has just started a run in {path}. Choose another --out.")
-            folder.write_manifest(Manifest(RUN_FORMAT, _versions(settings), settings))
-        return folder
+            yield
 
     @contextmanager
     def claimed(self) -> Iterator[None]:
@@ -75,13 +76,13 @@ class RunFolder:
         finally:
             lock.release()
 
-    def write_manifest(self, manifest: Manifest) -> None:
+    def write_manifest(self, manifest: Stamp) -> None:
         write_whole(self.manifest, msgspec.json.format(msgspec.json.encode(manifest)) + b"\n")
 
-    def read_manifest(self) -> Manifest:
+    def read(self, kind: type[Kind]) -> Kind:
         if not self.manifest.is_file():
             raise UserError(
-                f"{self.path} is not a run folder: it has no run.json. Give the folder that `train --out` wrote."
+                f"{self.path} is not a run folder: it has no {self.manifest.name}. Give the folder that `train --out` wrote."
             )
         try:
             text = self.manifest.read_text(encoding="utf-8-sig")
@@ -89,9 +90,30 @@ class RunFolder:
                 raise UserError(
                     f"{self.path} has run format {found}, and this Knockback reads {RUN_FORMAT}. Upgrade Knockback."
                 )
-            return msgspec.json.decode(text, type=Manifest)
+            return msgspec.json.decode(text, type=kind)
         except (msgspec.DecodeError, UnicodeDecodeError) as error:
             raise UserError(f"{self.manifest} is damaged: {error}.") from None
+
+
+class RunFolder(Folder):
+    def __init__(self, path: Path) -> None:
+        super().__init__(path, "run.json")
+        self.history = path / "history.jsonl"
+        self.checkpoint, self.pool = path / "checkpoint.safetensors", path / "pool"
+        self.best, self.latest = path / BEST_AGENT, path / "latest.safetensors"
+        self.tensorboard, self.report = path / "tensorboard", path / "report.html"
+
+    @classmethod
+    def create(cls, path: Path, settings: Settings) -> "RunFolder":
+        """Start a run in a folder that is new or empty."""
+        folder, game = cls(path), find_game(settings.game)
+        with folder.started():
+            versions = package_versions() | {"game": str(game.version), "bots": str(game.bots_version)}
+            folder.write_manifest(Manifest(RUN_FORMAT, versions, settings))
+        return folder
+
+    def read_manifest(self) -> Manifest:
+        return self.read(Manifest)
 
     def snapshot(self, iteration: int) -> Path:
         return self.pool / f"{iteration:07}.safetensors"
@@ -114,13 +136,11 @@ class RunFolder:
         write_whole(self.history, "".join(json.dumps(row) + "\n" for row in rows).encode())
 
 
-def _versions(settings: Settings) -> dict[str, str]:
-    root, game = Path(knockback.__file__).parent, find_game(settings.game)
+def package_versions() -> dict[str, str]:
+    root = Path(knockback.__file__).parent
     source = hashlib.sha256(b"".join(file.read_bytes() for file in sorted(root.rglob("*.py"))))
     return {
         **{package: version(package) for package in ("knockback", "numba", "numpy", "torch")},
         "source": source.hexdigest()[:12],
         "python": platform.python_version(),
-        "game": str(game.version),
-        "bots": str(game.bots_version),
     }

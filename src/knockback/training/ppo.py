@@ -8,7 +8,7 @@ from llvmlite.binding import get_host_cpu_features
 from torch import Tensor, nn
 
 from knockback.agents.distribution import Distribution, Sample
-from knockback.agents.network import Network
+from knockback.agents.network import Brain, Network
 from knockback.training.returns import advantages, short_returns
 from knockback.training.rollout import Diverged, Rollout
 from knockback.training.settings import PPO
@@ -31,12 +31,13 @@ def has_bfloat16() -> bool:
 class Learner(nn.Module):
     """The network, with what only its training needs."""
 
-    def __init__(self, network: Network, ppo: PPO) -> None:
+    def __init__(self, network: Brain, ppo: PPO) -> None:
         super().__init__()
         self.network, self.ppo = network, ppo
-        self.state_head = nn.Linear(network.features, len(network.card.state_fields)) if ppo.state_weight else None
-        spots = ppo.spotting_weight and network.card.obs == "pixels"
-        self.spotter = Spotter(network.card.design.channels[-1], network.card.state_fields) if spots else None
+        card = network.card if isinstance(network, Network) else None  # the side losses are a duel's
+        self.state_head = nn.Linear(network.features, len(card.state_fields)) if card and ppo.state_weight else None
+        spots = card and ppo.spotting_weight and card.obs == "pixels"
+        self.spotter = Spotter(card.design.channels[-1], card.state_fields) if card and spots else None
         self.optimiser = torch.optim.Adam(self.parameters(), fused=True)
         halved = ppo.precision == "bfloat16" or (ppo.precision == "auto" and has_bfloat16())
         self.autocast = torch.autocast("cpu", torch.bfloat16, enabled=halved)

@@ -87,7 +87,7 @@ class Collector:
         count, games = len(learner.rows), learner.rows // 2
         outcomes, ticks = np.zeros((simulation.num_games, len(Outcome)), np.int64), 0
         terms = np.zeros((2 * simulation.num_games, len(simulation.game.term_names)), np.float32)
-        record, cut_values = _Recorder(ppo.horizon), torch.zeros(ppo.horizon, count)
+        record, cut_values = Recorder(ppo.horizon), torch.zeros(ppo.horizon, count)
         memories = []
         for time in range(ppo.horizon):
             if time % ppo.sequence == 0:
@@ -124,18 +124,7 @@ class Collector:
             simulation.restart(ended)
 
         last = learner.value(simulation, slice(None), torch.from_numpy(self.first[games]), self.autocast)
-        kept = record.tensors
-        rollout = Rollout(
-            **{name: kept[name] for name in ("observations", "first", "log_likelihoods", "values", "rewards", "ended")},
-            states=kept.get("states", torch.zeros(ppo.horizon, count, 0)),
-            memories=torch.stack(memories),
-            sample=Sample(*(kept[name].movedim(0, -2).contiguous() for name in Sample._fields)),
-            following=torch.where(kept["ended"], cut_values, torch.cat([kept["values"][1:], last[None]])),
-            taught=Distribution(*(kept[name].movedim(0, -2).contiguous() for name in Distribution._fields))
-            if self.teacher
-            else None,
-        )
-        return rollout, Tally(outcomes, ticks, terms[learner.rows].sum(0))
+        return record.rollout(torch.stack(memories), last, cut_values), Tally(outcomes, ticks, terms[learner.rows].sum(0))
 
     def _with_opponents(self, own: Distribution, first: Tensor) -> Distribution:
         """Join every actor's distribution, so that one draw serves them all."""
@@ -155,7 +144,7 @@ class Collector:
         return rewards, tick.outcomes
 
 
-class _Recorder:
+class Recorder:
     """Named tensors with time as a new first axis."""
 
     def __init__(self, horizon: int) -> None:
@@ -166,3 +155,19 @@ class _Recorder:
             if time == 0:
                 self.tensors[name] = value.new_empty(self.horizon, *value.shape)
             self.tensors[name][time] = value
+
+    def rollout(self, memories: Tensor, last_values: Tensor, cut_values: Tensor) -> Rollout:
+        """`cut_values` is what follows each decision that ended a game."""
+        kept = self.tensors
+
+        def batch_last(names: tuple[str, ...]) -> list[Tensor]:
+            return [kept[name].movedim(0, -2).contiguous() for name in names]
+
+        return Rollout(
+            **{name: kept[name] for name in ("observations", "first", "log_likelihoods", "values", "rewards", "ended")},
+            states=kept.get("states", torch.zeros(*cut_values.shape, 0)),
+            memories=memories,
+            sample=Sample(*batch_last(Sample._fields)),
+            following=torch.where(kept["ended"], cut_values, torch.cat([kept["values"][1:], last_values[None]])),
+            taught=Distribution(*batch_last(Distribution._fields)) if "log_chances" in kept else None,
+        )

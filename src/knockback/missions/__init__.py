@@ -1,0 +1,1 @@
+"""Malmo missions: the file format, the turn-taking rules, and our own scenes for the three MARLÖ tasks."""

@@ -1,0 +1,1 @@
+"""Seeded generators of scenes for the three MARLÖ tasks."""
