@@ -5,23 +5,55 @@ from typing import TYPE_CHECKING, Any
 
 from gymnasium.vector import AutoresetMode
 
-from knockback.envs.batch import Batch
+from knockback.envs import batch
 from knockback.envs.gym import BatchedEnv, SingleEnv
 from knockback.envs.seating import Policy
+from knockback.errors import UserError
 from knockback.evaluation.players import find_player
 from knockback.games.game import Game
 from knockback.games.registry import find_game
+from knockback.missions.mission import Mission
+from knockback.missions.scenes.catalogue import BUILDERS
 
 if TYPE_CHECKING:
+    from knockback.envs.missions.parallel import MissionEnv
     from knockback.envs.parallel import DuelEnv
 
-__all__ = ["Batch", "load_agent", "make_single", "make_vec", "parallel_env", "state_fields"]
+__all__ = ["Batch", "load_agent", "make_single", "make_vec", "mission_env", "parallel_env", "state_fields"]
 
 Opponent = str | PathLike[str] | Policy
 
 
-def parallel_env(game: str | Game, *, render_mode: str | None = None, **options: Any) -> "DuelEnv":
-    """A PettingZoo parallel environment with the agents `player_0` and `player_1`."""
+def _is_mission(game: object) -> bool:
+    """Whether it is a MARLÖ task's name, a mission or its file, or a list of those."""
+    if isinstance(game, str):
+        return game in BUILDERS or game.lower().endswith(".xml")
+    return isinstance(game, PathLike | Mission | list | tuple)
+
+
+class Batch(batch.Batch):
+    """Duels that step together, or a `MissionBatch` for a MARLÖ task or for mission files."""
+
+    def __new__(cls, game: Any = None, *arguments: Any, **options: Any) -> Any:
+        if not _is_mission(game):
+            return super().__new__(cls)
+        from knockback.envs.missions.batch import MissionBatch
+
+        return MissionBatch(game, *arguments, **options)
+
+
+def mission_env(mission: Any, *, render_mode: str | None = None, **options: Any) -> "MissionEnv":
+    """A Malmo mission file as a PettingZoo parallel environment. Given several, each episode draws one."""
+    from knockback.envs.missions.batch import MissionBatch
+    from knockback.envs.missions.parallel import MissionEnv
+
+    return MissionEnv(MissionBatch(mission, 1, autoreset=False, **options), render_mode)
+
+
+def parallel_env(game: str | Game, *, render_mode: str | None = None, **options: Any) -> "DuelEnv | MissionEnv":
+    """A PettingZoo parallel environment: a duel between `player_0` and `player_1`, or a MARLÖ task."""
+    if _is_mission(game):
+        return mission_env(game, render_mode=render_mode, **options)
     from knockback.envs.parallel import DuelEnv
 
     return DuelEnv(Batch(game, 1, autoreset=False, opponent=None, **options), render_mode)
@@ -31,9 +63,7 @@ def make_single(
     game: str | Game, *, opponent: Opponent = "novice", render_mode: str | None = None, **options: Any
 ) -> SingleEnv:
     """What `gymnasium.make("knockback/Sumo-v0")` builds."""
-    return SingleEnv(
-        Batch(game, 1, autoreset=False, opponent=find_player(opponent, find_game(game)), **options), render_mode
-    )
+    return SingleEnv(Batch(game, 1, autoreset=False, opponent=_rival(opponent, game), **options), render_mode)
 
 
 def make_vec(
@@ -46,8 +76,14 @@ def make_vec(
     **options: Any,
 ) -> BatchedEnv:
     """A Gymnasium vector environment in which the caller plays one seat of each game."""
-    batch = Batch(game, num_envs, opponent=find_player(opponent, find_game(game)), **options)
+    batch = Batch(game, num_envs, opponent=_rival(opponent, game), **options)
     return BatchedEnv(batch, render_mode, autoreset_mode)
+
+
+def _rival(opponent: Opponent, game: str | Game) -> Any:
+    if _is_mission(game):
+        raise UserError(f"{game} has two agents that take turns, and no opponent. Use parallel_env or Batch.")
+    return find_player(opponent, find_game(game))
 
 
 def load_agent(source: str | PathLike[str], game: str | Game | None = None) -> Policy:
@@ -59,4 +95,8 @@ def load_agent(source: str | PathLike[str], game: str | Game | None = None) -> P
 
 def state_fields(game: str | Game) -> tuple[str, ...]:
     """The names of the state vector's values, in order."""
+    if _is_mission(game):
+        from knockback.missions import state
+
+        return state.state_fields()
     return find_game(game).state_fields

@@ -67,7 +67,12 @@ class Brain(nn.Module):
     """Takes frames through some convolutions, or else a vector of some length."""
 
     def __init__(
-        self, takes: Convolutions | int, layers: Sequence[int], memory: int, options: Sequence[int], mouse: Design | None
+        self,
+        takes: Convolutions | int,
+        layers: Sequence[int],
+        memory: int,
+        options: Sequence[int],
+        mouse: Design | None,
     ) -> None:
         super().__init__()
         self.eyes = nn.Identity() if isinstance(takes, int) else takes

@@ -4,14 +4,14 @@ import sys
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import numpy as np
 import tyro
 from tyro.conf import Positional, UseAppendAction
 
 from knockback.cli.display import print_table
-from knockback.cli.parsing import parse, require_free
+from knockback.cli.parsing import require_free, run_action
 from knockback.envs.options import find_map
 from knockback.errors import UserError, require_known
 from knockback.evaluation.report import Table
@@ -73,14 +73,7 @@ class Show:
 
 
 def run(words: list[str]) -> None:
-    action, *rest = words or ["--help"]
-    if action in ("-h", "--help"):
-        lines = (f"  {name:8} {str(kind.__doc__).split('.')[0]}" for name, (kind, _) in ACTIONS.items())
-        print("usage: knockback map COMMAND [--help] ...\n", *lines, sep="\n")
-        return
-    require_known("map command", action, ACTIONS)
-    kind, act = ACTIONS[action]
-    act(parse(kind, f"map {action}", rest))
+    run_action("map", {"import": (Import, _import), "list": (List, _list), "show": (Show, _show)}, words)
 
 
 def _import(arguments: Import) -> None:
@@ -158,6 +151,3 @@ def _game_for(name: str) -> str:
         raise UserError(f"Several games have a map {name}. Say which with --game.")
     require_known("map", name, games)
     return games[name]
-
-
-ACTIONS: dict[str, tuple[type, Any]] = {"import": (Import, _import), "list": (List, _list), "show": (Show, _show)}

@@ -3,7 +3,7 @@
 import io
 import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import redirect_stderr, redirect_stdout
 from dataclasses import asdict, dataclass, field, make_dataclass
 from itertools import pairwise
@@ -16,7 +16,7 @@ from tyro.constructors import PrimitiveConstructorSpec
 
 from knockback.engine.knockback import Knockback
 from knockback.envs.options import Options
-from knockback.errors import UserError
+from knockback.errors import UserError, require_known
 from knockback.games.game import Game
 from knockback.games.registry import find_game
 
@@ -102,6 +102,18 @@ def parse(kind: type[Arguments], command: str, words: Sequence[str], **keywords:
     lines = re.sub(r"\x1b\[[0-9;]*m", "", complaint.getvalue()).splitlines()
     said = (line.strip("│ ") for line in lines if line.startswith("│"))
     raise UserError(" ".join(line for line in said if line.strip("─")) or " ".join(lines))
+
+
+def run_action(command: str, actions: Mapping[str, tuple[type, Callable[[Any], None]]], words: Sequence[str]) -> None:
+    """For a command whose first word says what to do. Each action has its arguments' class, and its function."""
+    action, *rest = words or ["--help"]
+    if action in ("-h", "--help"):
+        lines = (f"  {name:8} {str(kind.__doc__).split('.')[0]}" for name, (kind, _) in actions.items())
+        print(f"usage: knockback {command} COMMAND [--help] ...\n", *lines, sep="\n")
+        return
+    require_known(f"{command} command", action, actions)
+    kind, act = actions[action]
+    act(parse(kind, f"{command} {action}", rest))
 
 
 def require_free(path: Path, overwrite: bool) -> None:

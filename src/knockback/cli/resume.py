@@ -3,8 +3,9 @@ from pathlib import Path
 
 from tyro.conf import Positional
 
-from knockback.cli.display import progress_display
+from knockback.cli.display import progress_display, stage_display
 from knockback.cli.parsing import parse
+from knockback.errors import UserError
 
 
 @dataclass(frozen=True)
@@ -23,8 +24,21 @@ class Arguments:
 
 def run(words: list[str]) -> None:
     arguments = parse(Arguments, "resume", words)
+    if (arguments.folder / "marlo.json").exists():
+        return _resume_marlo(arguments)
     from knockback.training.run import resume
 
     with progress_display(arguments.folder) as watcher:
         progress = resume(arguments.folder, arguments.minutes, arguments.steps, watcher, arguments.game)
     print(f"{arguments.folder} is done, at {progress.steps:,} steps. To go further, add --minutes or --steps.")
+
+
+def _resume_marlo(arguments: Arguments) -> None:
+    folder = arguments.folder
+    if arguments.minutes is not None or arguments.steps is not None:
+        raise UserError(f"A MARLÖ run keeps its stages' budgets. To go further: knockback marlo train --init {folder}")
+    from knockback.marlo.run import resume
+
+    with stage_display(folder) as watcher:
+        resume(folder, watcher)
+    print(f"{folder} is done. Score it with: knockback marlo eval {folder}")

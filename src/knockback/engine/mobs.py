@@ -128,7 +128,9 @@ def drift(body: Body, world: World, forward: f32) -> None:
 def can_stand(world: World, cell: Cell) -> bool:
     """Whether a cell is free and dry, with headroom and a floor."""
     floor, head = traits_at(world, Cell(cell.x, cell.y - 1, cell.z)), traits_at(world, Cell(cell.x, cell.y + 1, cell.z))
-    return (traits_at(world, cell) | head) & (SOLID | WATER | LAVA) == 0 and floor & (SOLID | FENCE | WALL | GATE) == SOLID
+    return (traits_at(world, cell) | head) & (SOLID | WATER | LAVA) == 0 and floor & (
+        SOLID | FENCE | WALL | GATE
+    ) == SOLID
 
 
 @compiled_apart

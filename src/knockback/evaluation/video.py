@@ -20,6 +20,7 @@ from knockback.envs.simulation import Simulation
 from knockback.errors import UserError
 from knockback.evaluation.matches import Match
 from knockback.games.game import Game
+from knockback.jit import Array
 
 RESULT_TICKS = TICKS_PER_SECOND  # for which a game's last frame is held
 UNDECIDED = {Outcome.DRAW: "draw", Outcome.CUT_OFF: "cut off"}
@@ -87,16 +88,24 @@ def captioned(
     simulation: Simulation, seats: Sequence[int], names: Sequence[str], size: tuple[int, int], outcome: Outcome
 ) -> list[Image.Image]:
     """Some seats of the first table side by side: one picture, or a second's worth if the game is over."""
-    width, height = size
-    picture = Image.fromarray(np.hstack(list(simulation.frames(np.array(seats), size=size, colour=True))))
+    banners = [("VICTORY", "gold") if outcome == seat else ("DEFEAT", "#ff6655") for seat in seats]
+    if outcome in (Outcome.PLAYING, *UNDECIDED):
+        banners = [(UNDECIDED.get(outcome, "").upper(), "white")] * len(seats)
+    frames = simulation.frames(np.array(seats), size=size, colour=True)
+    return [side_by_side(frames, [names[s] for s in seats], banners)] * (
+        1 if outcome == Outcome.PLAYING else RESULT_TICKS
+    )
+
+
+def side_by_side(frames: Array, names: Sequence[str], banners: Sequence[tuple[str, str]] = ()) -> Image.Image:
+    """Each frame gets a name in its corner, and may get a word of some colour across it."""
+    (height, width), picture = frames.shape[1:3], Image.fromarray(np.hstack(list(frames)))
     pen, (small, large) = ImageDraw.Draw(picture), (_font(max(height // share, 8)) for share in (20, 9))
     outline: dict[str, Any] = {"stroke_width": max(height // 200, 1), "stroke_fill": "black"}
-    for place, seat in enumerate(seats):
+    for place, name in enumerate(names):
         if place:
             pen.line((place * width, 0, place * width, height), "black", 2)
-        pen.text((place * width + height // 30, height // 40), names[seat][-40:], font=small, **outline)
-        if outcome != Outcome.PLAYING:
-            word, colour = ("VICTORY", "gold") if outcome == seat else ("DEFEAT", "#ff6655")
-            word, colour = (UNDECIDED[outcome].upper(), "white") if outcome in UNDECIDED else (word, colour)
-            pen.text(((place + 0.5) * width, height / 3), word, colour, large, "mm", **outline)
-    return [picture] * (1 if outcome == Outcome.PLAYING else RESULT_TICKS)
+        pen.text((place * width + height // 30, height // 40), name[-40:], font=small, **outline)
+    for place, (word, colour) in enumerate(banners):
+        pen.text(((place + 0.5) * width, height / 3), word, colour, large, "mm", **outline)
+    return picture

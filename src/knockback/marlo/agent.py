@@ -99,7 +99,9 @@ def load_hierarchy(source: str | PathLike[str] | None = None) -> Hierarchy:
     path = SHIPPED if source is None else Path(source)
     card, weights = read_tensors(path / AGENT_FILE if path.is_dir() else path, "MARLO agent", Card)
     agent = Hierarchy(card)
-    fits = {name: tensor.shape for name, tensor in agent.state_dict().items()} == {n: t.shape for n, t in weights.items()}
+    fits = {name: tensor.shape for name, tensor in agent.state_dict().items()} == {
+        n: t.shape for n, t in weights.items()
+    }
     if not fits or not all(tensor.isfinite().all() for tensor in weights.values()):
         raise UserError(f"{path} is damaged: its weights do not fit the networks that it describes.")
     agent.load_state_dict(weights)

@@ -44,7 +44,11 @@ class Controller:
     """Picks a task for each episode as it begins, and hands over to that task's policies."""
 
     def __init__(
-        self, agent: Hierarchy, games: int, pick: Callable[[MissionSimulation, Array], Array], generator: torch.Generator
+        self,
+        agent: Hierarchy,
+        games: int,
+        pick: Callable[[MissionSimulation, Array], Array],
+        generator: torch.Generator,
     ) -> None:
         self.picked, self._pick = np.zeros(games, np.int64), pick
         self._crews = [crew(agent, task, games, generator) for task in agent.tasks]

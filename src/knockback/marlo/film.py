@@ -16,17 +16,21 @@ from knockback.marlo.players import turns_of_round
 from knockback.marlo.tasks import TASKS, succeeded, task_of
 from knockback.missions.mission import Mission
 
-TURNS_A_SECOND = TICKS_PER_SECOND // TICKS_A_TURN
+RESULT_TURNS = TICKS_PER_SECOND // TICKS_A_TURN  # for which the last picture is held
 
 
-def film(agent: Hierarchy, method: str, missions: Sequence[Mission], out: Path, seed: int, size: tuple[int, int]) -> list[str]:
+def film(
+    agent: Hierarchy, method: str, missions: Sequence[Mission], out: Path, seed: int, size: tuple[int, int]
+) -> list[str]:
     """Film one episode of each mission, and return their results in words."""
     shape, results = frame_shape(size, True, 1), list[str]()
 
     def pictures() -> Iterator[Image.Image]:
         for index, mission in enumerate(missions):
             task, simulation = task_of(mission), MissionSimulation([mission], 1, seed + index)
-            names = [f"{role.name}, {job or 'passing'}" for role, job in zip(mission.roles, TASKS[task].jobs, strict=True)]
+            names = [
+                f"{role.name}, {job or 'passing'}" for role, job in zip(mission.roles, TASKS[task].jobs, strict=True)
+            ]
             players, first = players_by(method, agent, task, 1, seed + index), True
             simulation.restart()
             yield side_by_side(simulation.frames(np.arange(2), shape), names)
@@ -36,7 +40,7 @@ def film(agent: Hierarchy, method: str, missions: Sequence[Mission], out: Path, 
                 first = False
             banner = ("SUCCESS", "gold") if succeeded(task, simulation)[0] else ("FAILURE", "#ff6655")
             results.append(f"{mission.name}: {banner[0].lower()}")
-            yield from [side_by_side(simulation.frames(np.arange(2), shape), names, [banner] * 2)] * TURNS_A_SECOND
+            yield from [side_by_side(simulation.frames(np.arange(2), shape), names, [banner] * 2)] * RESULT_TURNS
 
-    write_video(out, pictures(), (2 * shape[1], shape[0]), TURNS_A_SECOND)
+    write_video(out, (picture for picture in pictures() for _ in range(TICKS_A_TURN)))
     return results

@@ -210,7 +210,9 @@ def _note_gaps(play: Play, seat: int, desk: Desk) -> int:
 
 @compiled
 def _contents(desk: Desk, cell: int, done: int) -> int:
-    return desk.cells[cell] | FILLED * (desk.jobs[cell] & done != 0) | FILLED_HIGH * (desk.jobs[CELLS + cell] & done != 0)
+    return (
+        desk.cells[cell] | FILLED * (desk.jobs[cell] & done != 0) | FILLED_HIGH * (desk.jobs[CELLS + cell] & done != 0)
+    )
 
 
 @compiled

@@ -90,7 +90,9 @@ class Practice:
         nothing = torch.zeros(horizon, len(self.games))
         lasts = (pupil.look_ahead(simulation, self.games, self.first) for pupil in self.pupils)
         memories = torch.zeros(*nothing.shape, 0)
-        return [pupil.record.rollout(memories, last, nothing) for pupil, last in zip(self.pupils, lasts, strict=True)], tally
+        return [
+            pupil.record.rollout(memories, last, nothing) for pupil, last in zip(self.pupils, lasts, strict=True)
+        ], tally
 
     def _term(self, terms: Array, name: str) -> Array:
         return side_reward(self.simulation) if name == "side" else terms[name]

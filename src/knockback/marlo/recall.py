@@ -156,7 +156,9 @@ def _find_routes(memory: Memory, desk: Desk) -> None:
             closed, leaves = is_blocked(marks) | (marks.of[PIT] >= LIKELY), marks.of[WAY_OUT] >= LIKELY
             desk.routes.ground[cell] = CLOSED if closed else DEAD_END if leaves else OPEN
             desk.known[cell], desk.marked[desk.count] = marks.of[SEEN] >= LIKELY, cell
-            desk.count += max(marks.of[ITEM], marks.of[WAY_OUT], marks.of[ANIMAL], marks.of[MONSTER], marks.of[AGENT]) >= FAINT
+            desk.count += (
+                max(marks.of[ITEM], marks.of[WAY_OUT], marks.of[ANIMAL], marks.of[MONSTER], marks.of[AGENT]) >= FAINT
+            )
     find_routes(desk.routes, 4 * MIDDLE)
 
 

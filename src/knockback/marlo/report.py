@@ -41,7 +41,9 @@ def trials_on_scenes(agent: Hierarchy, which: str, episodes: int) -> dict[str, T
 def trials_on_missions(agent: Hierarchy, missions: Sequence[Mission]) -> dict[str, Trial]:
     for mission in missions:
         if task_of(mission) not in agent.tasks:
-            raise UserError(f"{mission.name} is a {task_of(mission)} mission, and this agent knows {', '.join(agent.tasks)}.")
+            raise UserError(
+                f"{mission.name} is a {task_of(mission)} mission, and this agent knows {', '.join(agent.tasks)}."
+            )
     by_task = {task: [mission for mission in missions if task_of(mission) == task] for task in TASKS}
     return {task: Trial(task, own) for task, own in by_task.items() if own}
 
@@ -69,7 +71,10 @@ def tables_of(results: Results) -> list[Table]:
         return [f"{label}, in the paper", *(theirs.get(title, "") for title in columns)]
 
     def ours(method: str, form: str) -> list[str]:
-        return [METHODS[method], *(form.format(**figures["baselines"].get(method, figures)) for figures in columns.values())]
+        return [
+            METHODS[method],
+            *(form.format(**figures["baselines"].get(method, figures)) for figures in columns.values()),
+        ]
 
     returns = [ours(method, "{return:.2f} ± {return_deviation:.2f}") for method in METHODS]
     returns += [paper(METHODS[method], row) for method, row in PAPER_RETURNS.items()]
@@ -98,8 +103,14 @@ def write_marlo_report(path: Path, agent: Hierarchy, results: Results, scenes: s
         "also counts walking out of the pen."
     )
     charts = [chart for name, rows in card.history.items() for chart in _charts(name.replace("_", " "), rows)]
-    stages = [(name, f"{rows[-1]['steps']:,.0f}", f"{rows[-1]['seconds'] / 60:.1f}") for name, rows in card.history.items() if rows]
-    write_report(path, "MARLÖ", summary, tables_of(results), charts, [Table("Training", ("Stage", "Steps", "Minutes"), stages)])
+    stages = [
+        (name, f"{rows[-1]['steps']:,.0f}", f"{rows[-1]['seconds'] / 60:.1f}")
+        for name, rows in card.history.items()
+        if rows
+    ]
+    write_report(
+        path, "MARLÖ", summary, tables_of(results), charts, [Table("Training", ("Stage", "Steps", "Minutes"), stages)]
+    )
 
 
 def _charts(stage: str, rows: Sequence[Row]) -> Iterator[Chart]:

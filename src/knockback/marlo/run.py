@@ -152,7 +152,11 @@ class _StageRun:
             progress.share, fresh = min(max(progress.steps / most_steps, progress.seconds / most_seconds), 1.0), False
             rows.append(row)
             if int(progress.share * POINTS) > int(before * POINTS):
-                tested = self.work.test(scenery, progress.iteration) if int(progress.share * TESTS) > int(before * TESTS) else {}
+                tested = (
+                    self.work.test(scenery, progress.iteration)
+                    if int(progress.share * TESTS) > int(before * TESTS)
+                    else {}
+                )
                 progress.history.append({"steps": progress.steps, "seconds": progress.seconds} | _means(rows) | tested)
                 rows = []
             if progress.share >= 1 or time.monotonic() - saved_at >= CHECKPOINT_SECONDS:

@@ -16,7 +16,9 @@ class Scenery:
     def __init__(self, which: str, missions: Sequence[Mission] = ()) -> None:
         self.which, self._given = which, {task: [m for m in missions if task_of(m) == task] for task in TASKS}
         self.tasks = [task for task in TASKS if self._given[task] or not missions]
-        self.description = ", ".join(m.name for m in missions) or {"train": "five scenes a task"}.get(which, "endless scenes")
+        self.description = ", ".join(m.name for m in missions) or {"train": "five scenes a task"}.get(
+            which, "endless scenes"
+        )
 
     def draw(self, task: str, count: int, first: int) -> list[Mission]:
         if self._given[task] or self.which != "endless":

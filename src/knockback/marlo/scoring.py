@@ -16,7 +16,9 @@ from knockback.missions.mission import Mission
 
 MAX_EPISODES, AT_ONCE = 1_000_000, 512
 Seating = Callable[[int, int], Sequence[Player]]  # from a number of games and a seed
-Watcher = Callable[[MissionSimulation, Array, bool], None]  # told of the games in play before each round, and if the first
+Watcher = Callable[
+    [MissionSimulation, Array, bool], None
+]  # told of the games in play before each round, and if the first
 
 
 @dataclass(frozen=True)
@@ -78,7 +80,9 @@ def score(
     def seating(games: int, own_seed: int) -> list[Player]:
         return players_by(method, agent, task, games, own_seed)
 
-    summary = play_episodes(task, missions, seating, episodes, seed, watch if method == "hierarchical" else None).summary()
+    summary = play_episodes(
+        task, missions, seating, episodes, seed, watch if method == "hierarchical" else None
+    ).summary()
     if starts:
         summary["selector_accuracy"] = float(np.concatenate(starts).mean())
         summary["selector_frame_accuracy"] = float(np.concatenate(frames).mean())

@@ -24,7 +24,9 @@ TERMS = (*SHAPED, "damage_dealt", "side")
 class Stage:
     kind: Literal["selector", "eyes", "policy", "student"]
     steps: Annotated[int, Meta(ge=1)]  # frames, or decisions
-    minutes: Annotated[float, Meta(ge=0)]  # its weight where the budget is in minutes; 0 keeps to `steps` whatever it is
+    minutes: Annotated[
+        float, Meta(ge=0)
+    ]  # its weight where the budget is in minutes; 0 keeps to `steps` whatever it is
     task: str | None = None  # of eyes or policies
     policies: tuple[str, ...] = ()  # that learn
     partner: Literal["trained", "planner", "passes"] = "trained"  # who has the seats that do not
@@ -53,7 +55,9 @@ def configure(*layers: Mapping[str, Any]) -> MarloSettings:
     require_known("recipe", name := chosen.get("recipe", "fast"), RECIPES)
     table = merged(tomllib.loads((files(__package__) / "recipes" / f"{name}.toml").read_text("utf-8")), chosen)
     shared = table.pop("every_stage")
-    if isinstance(table["stages"], Mapping) and all(isinstance(s, Mapping) for s in (shared, *table["stages"].values())):
+    if isinstance(table["stages"], Mapping) and all(
+        isinstance(s, Mapping) for s in (shared, *table["stages"].values())
+    ):
         table["stages"] = {name: merged(shared, stage) for name, stage in table["stages"].items()}
     settings = converted(table, MarloSettings)
     check(settings)

@@ -48,7 +48,9 @@ class Sight:
         inwards = -np.sign(self.cells[:, :1]) * np.array([0.49, 0, 0])
         # An empty place is seen by its floor; a block by its front, its inner side or its top.
         faces = [(0, 0, 0), (0, 0.2, -0.49), inwards + np.array([0, 0.2, 0]), (0, 0.9, 0)]
-        probes = np.array([[self.middles + face + np.array([0, level + 0.08, 0]) for face in faces] for level in (0, 1)])
+        probes = np.array(
+            [[self.middles + face + np.array([0, level + 0.08, 0]) for face in faces] for level in (0, 1)]
+        )
         sizes = ((0.49, 0, 1), (0.49, 1, 2), (BODY, 0, 1.9))
         shadows = np.array([[_hides(middle, *size, probes) for middle in middles] for size in sizes])
         self._shadows = torch.from_numpy(shadows.reshape(len(sizes) * len(middles), -1)).float()

@@ -1,6 +1,7 @@
 """XML elements that remember what has been read of them, so that whatever is left over can be refused by name."""
 
 import math
+import re
 from collections.abc import Collection
 from pathlib import Path
 from xml.etree.ElementTree import Element as XmlElement
@@ -62,7 +63,9 @@ class Element:
     def flag(self, attribute: str = "", default: bool = False) -> bool:
         return self.choice(attribute, ("true", "false", "1", "0"), str(default).lower()) in ("true", "1")
 
-    def number(self, attribute: str = "", default: float | None = None, low: float = -MAX_NUMBER, high: float = MAX_NUMBER) -> float:
+    def number(
+        self, attribute: str = "", default: float | None = None, low: float = -MAX_NUMBER, high: float = MAX_NUMBER
+    ) -> float:
         text = self.text(attribute, None if default is None else str(default))
         try:
             value = float(text)
@@ -103,8 +106,8 @@ def read_root(path: Path) -> Element:
         data = file.read(MAX_FILE + 1)
     if len(data) > MAX_FILE:
         raise UserError(f"it is larger than {MAX_FILE >> 20} MB, which is the limit.")
-    try:
-        return Element(defusedxml.ElementTree.fromstring(data.lstrip(), forbid_dtd=True))
+    try:  # XML allows nothing before its declaration, but Python programs that write missions often put a line there
+        return Element(defusedxml.ElementTree.fromstring(re.sub(rb"^(\xef\xbb\xbf)?\s*", b"", data), forbid_dtd=True))
     except DefusedXmlException:
         raise UserError("it declares a document type or entities, which a mission may not.") from None
     except (ParseError, LookupError, ValueError) as error:

@@ -35,10 +35,17 @@ class Handlers:
             repeat = Repeat.ONCE if mob.flag("oneshot", True) else Repeat.ALWAYS
             yield Rule(Trigger.CATCH, seat, _types(mob), self._pay(mob), repeat=repeat, anywhere=mob.flag("global"))
         if copying := self.element.find("RewardForStructureCopying"):
-            held = copying.optional("RewardDensity").choice("", ("PER_BLOCK", "MISSION_END"), "PER_BLOCK") != "PER_BLOCK"
-            for trigger, name, default in (Trigger.BUILD, "rewardScale", 5), (Trigger.COMPLETE, "rewardForCompletion", 200):
+            held = (
+                copying.optional("RewardDensity").choice("", ("PER_BLOCK", "MISSION_END"), "PER_BLOCK") != "PER_BLOCK"
+            )
+            for trigger, name, default in (
+                (Trigger.BUILD, "rewardScale", 5),
+                (Trigger.COMPLETE, "rewardForCompletion", 200),
+            ):
                 yield Rule(trigger, seat, pays=self._pay(copying, name, "rewardDistribution", default), held=held)
-        death = self._pay(self.element.optional("RewardForMissionEnd"), "rewardForDeath", "rewardForDeathDistribution", 0)
+        death = self._pay(
+            self.element.optional("RewardForMissionEnd"), "rewardForDeath", "rewardForDeathDistribution", 0
+        )
         yield Rule(Trigger.DEATH, seat, pays=death, quits=True)
 
     def quits(self) -> Iterator[tuple[str, Rule]]:
@@ -53,7 +60,9 @@ class Handlers:
             yield _code(producer), Rule(Trigger.COMPLETE, seat, quits=True)
 
     def end_rewards(self) -> list[tuple[str, Pay]]:
-        return [(_code(reward), self._pay(reward)) for reward in self.element.optional("RewardForMissionEnd").all("Reward")]
+        return [
+            (_code(reward), self._pay(reward)) for reward in self.element.optional("RewardForMissionEnd").all("Reward")
+        ]
 
     def _pay(
         self, element: Element, reward: str = "reward", distribution: str = "distribution", default: float | None = None

@@ -136,7 +136,9 @@ def _drawing(decorator: Element) -> Iterator[Cuboid | Creature | Drop]:
         elif draw.name == "DrawBlock":
             yield Cuboid(draw.text("type"), draw.corner(), draw.corner())
         elif max(size := _size(*(box := _box(draw.corner("1"), draw.corner("2"))))) > 2 * MAX_SIDE:
-            raise UserError("a <DrawCuboid> is {:,} x {:,} x {:,} blocks".format(*size) + f", over {2 * MAX_SIDE} a side.")
+            raise UserError(
+                "a <DrawCuboid> is {:,} x {:,} x {:,} blocks".format(*size) + f", over {2 * MAX_SIDE} a side."
+            )
         else:
             yield Cuboid(draw.text("type"), *box)
 
@@ -148,7 +150,9 @@ def _structure(decorator: Element | None) -> Structure | None:
     if _size(*goal) != _size(*copy):
         raise UserError("<GoalStructureBounds> and <PlayerStructureBounds> must be of one size.")
     right, wrong = (decorator.find(f"BlockTypeOn{word}Placement") for word in ("Correct", "Incorrect"))
-    return Structure(goal[0], copy[0], _size(*goal), *(paint.text("type") if paint else None for paint in (right, wrong)))
+    return Structure(
+        goal[0], copy[0], _size(*goal), *(paint.text("type") if paint else None for paint in (right, wrong))
+    )
 
 
 def _rules(agents: list[Handlers], server: Element, together: Element | None) -> Iterator[Rule]:

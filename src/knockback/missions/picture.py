@@ -16,7 +16,7 @@ from knockback.render.raster import FULL_LIGHT, TILE, Paint, Quad, Target
 from knockback.render.scene import Scene
 from knockback.render.scenery import TOPS, draw_blocks, draw_loose_quad
 
-SKINS = (1804, 377)  # of the two agents
+SKINS = (1804, 378)  # of the two agents
 PIECE_ON = (0, 1, 1, 1, 2, 2)  # for each part of a body
 FAR_GROUND = 96.0  # blocks of flat world that are drawn beyond its end
 ITEM_SIZE, SPIN = 0.6, 2.9  # blocks; degrees a tick
@@ -28,7 +28,9 @@ def camera_of(play: Play, seat: int, width: int, height: int) -> Camera:
     body, squeeze = play.episode.actors[seat].body, width / height / play.script.parts[seat].aspect
     ahead, flat = direction_of(body.yaw, body.pitch), heading(body.yaw)
     right = Vec(-flat.z, 0.0, flat.x)
-    return Camera(eyes_of(body), scale(right, squeeze), cross(ahead, right), ahead, focal_length(height, 1.0), width, height)
+    return Camera(
+        eyes_of(body), scale(right, squeeze), cross(ahead, right), ahead, focal_length(height, 1.0), width, height
+    )
 
 
 @compiled
@@ -67,7 +69,9 @@ def _draw_agent(target: Target, camera: Camera, scene: Scene, play: Play, seat: 
     draw_figure(target, camera, scene.outfits, SKINS[seat], stance)
     if item != 0:
         arm = limb(stance, RIGHT_ARM)
-        draw_item(target, camera, item + 0, add(arm.centre, add(scale(arm.axes.y, -4.0), scale(arm.axes.z, 5.0))), yaw, 0.5)
+        draw_item(
+            target, camera, item + 0, add(arm.centre, add(scale(arm.axes.y, -4.0), scale(arm.axes.z, 5.0))), yaw, 0.5
+        )
 
 
 @compiled

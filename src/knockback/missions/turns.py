@@ -33,7 +33,7 @@ SETTLING_TICKS, VOID_Y, SIGHT = 100, -64.0, 16.0
 
 @compiled
 def begin(play: Play) -> None:
-    """Stand everything where the mission puts it, which the start record holds as a box's low corner, and let it land."""
+    """Let everything land. Until now, a body's low corner has held where the mission puts its feet."""
     episode = play.episode
     for seat in range(play.script.seats):
         body = episode.actors[seat].body

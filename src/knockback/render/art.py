@@ -10,7 +10,7 @@ from knockback.engine.blocks import STATES
 from knockback.engine.items import ARMOUR_POINTS, ITEM_NAMES
 from knockback.engine.loot import LOOT
 from knockback.jit import Array
-from knockback.render.coats import COATS, coat_tiles, loot_icons
+from knockback.render.coats import COATS, coat_sheets, loot_icons
 from knockback.render.icons import armour_sheets
 from knockback.render.mesh import BLOCK_GRIDS
 from knockback.render.raster import TILE, TILE_WORDS
@@ -25,8 +25,8 @@ ICONS: tuple[str, ...] = (  # an item's icon has the item's own number
 )  # fmt: skip
 ICONS += tuple(name for name in LOOT if name not in ICONS)
 ICON_GRIDS = BLOCK_GRIDS + STATES * 6
-COAT_GRIDS = ICON_GRIDS + len(ICONS)  # six sides, plain and then with a face
-ARMOUR_GRIDS = COAT_GRIDS + len(COATS) * 2 * 6  # a sheet for each kind of armour and each side
+COAT_GRIDS = ICON_GRIDS + len(ICONS)  # a sheet for each
+ARMOUR_GRIDS = COAT_GRIDS + len(COATS) * SKIN_TILES**2  # a sheet for each kind of armour and each side
 SKIN_GRIDS = ARMOUR_GRIDS + len(ARMOUR_POINTS) * 2 * SKIN_TILES**2
 SLIM = 3  # the column of an outfit that says whether its arms are slim
 
@@ -52,8 +52,8 @@ def gather_art(skins: Path | None) -> Art:
         for kind in ARMOUR_POINTS
         for side in ("blue", "red")
     ]
-    sheets = np.concatenate([worn, wardrobe.sheets]).reshape(-1, SKIN_TILES, TILE, SKIN_TILES, TILE, 4)
-    groups = np.array([icons.get(name, blocks.tiles[0]) for name in ICONS]), coat_tiles(), sheets.swapaxes(2, 3)
+    sheets = np.concatenate([coat_sheets(), worn, wardrobe.sheets]).reshape(-1, SKIN_TILES, TILE, SKIN_TILES, TILE, 4)
+    groups = np.array([icons.get(name, blocks.tiles[0]) for name in ICONS]), sheets.swapaxes(2, 3)
     others = np.concatenate([tiles.reshape(-1, TILE, TILE, 4) for tiles in groups])
     grids = np.concatenate([blocks.tile_of.ravel(), len(blocks.tiles) + np.arange(len(others))]) * TILE_WORDS
     outfits = np.column_stack(

@@ -1,23 +1,23 @@
-"""The tiles of mobs, and the icons of treasure and of armour that lies on the ground."""
+"""The coats of mobs, and the icons of treasure and of armour that lies on the ground."""
 
 import numpy as np
 
 from knockback.engine.loot import ARMOURS as ARMOUR_ITEMS
 from knockback.render import patterns as p
-from knockback.render.icons import ARMOURS, Picture, item_icons, outlined
+from knockback.render.icons import ARMOURS, Art, Picture, item_icons, outlined
 from knockback.render.patterns import Tile, over, rough, sprite
 from knockback.render.sprites import gallery
 
-# e is an eye, w its white, and n a nose, beak or mouth.
-SNOUT, MUZZLE, BEAK, SKULL, RIBS = gallery("""
-........ ........ ........ ........ nnn..nnn
-........ ........ ........ ........ ........
-........ ew....we ee....ee ........ nnn..nnn
-ew....we ........ ee....ee .ee..ee. ........
-..nnnn.. ........ .nnnnnn. .ee..ee. nnn..nnn
-..enne.. ..nnnn.. .nnnnnn. ...nn... nnn..nnn
-..nnnn.. .nennen. ..wwww.. .nnnnnn. nnn..nnn
-........ .nnnnnn. ..wwww.. ........ ........
+# e is an eye, w its white, n a nose, beak or mouth, and r a wattle.
+SNOUT, MUZZLE, BEAK, SKULL = gallery("""
+........ ........ ........ ........
+........ ........ e..e.... ........
+........ ew....we nnnn.... ........
+ew....we ........ nnnn.... .ee..ee.
+..nnnn.. ........ .rr..... .ee..ee.
+..enne.. ..nnnn.. .rr..... ...nn...
+..nnnn.. .nennen. ........ .nnnnnn.
+........ .nnnnnn. ........ ........
 """)
 
 GEM, LUMP, INGOT, PLATE = gallery("""
@@ -36,37 +36,49 @@ _TREASURES = {
     "gold_ingot": (INGOT, 0xF4CC34), "brick": (INGOT, 0xB05838), "apple": (LUMP, 0xD82424),
 }  # fmt: skip
 COATS = (
-    "pig", "cow", "mushroom_cow", "fleece", "sheep", "feathers", "shanks", "bone", "ribs", "rot", "shirt", "trousers",
-)  # fmt: skip
-PLAIN, FACE = range(2)
+    "pig",
+    "cow",
+    "mushroom_cow",
+    "fleece",
+    "sheep",
+    "feathers",
+    "shanks",
+    "bone",
+    "ribs",
+    "rot",
+    "shirt",
+    "trousers",
+)
+HEAD, CHICKEN_HEAD = (8, 8, 7), (4, 6, 3)  # width, height and depth
+HEAD_ROW = 32  # where in a sheet a head lies; any other part lies at its top
 
 
-def coat_tiles() -> Picture:
-    """[coat, plain or with a face, side, row, column, RGBA]. The face is on the last side, +z."""
-    bone, spots = rough(0xC8C8C0, 0.08, 2, 2), p.noise(4, 5, 6) > 0.35
+def coat_sheets() -> Picture:
+    """One for each coat, in the size of a skin."""
+    bone, spots = rough(0xC8C8C0, 0.08), p.noise(4, 5, 6) > 0.35
     coats = {
         "pig": (rough(0xECA0A0, 0.04, 3, 4), SNOUT, 0xF8C4C0),
         "cow": (over(rough(0x4C3828, 0.08, 2, 3), rough(0xD8D4CC, 0.04), spots), MUZZLE, 0xB8A8A0),
         "mushroom_cow": (over(rough(0xA81C1C, 0.08, 2, 3), rough(0xD8D4CC, 0.04), spots), MUZZLE, 0xB8A8A0),
-        "fleece": (p.cloth(0xE8E8E4), MUZZLE, 0xD8A8A0),
+        "fleece": (p.cloth(0xE8E8E4), MUZZLE, 0xE0A8A8),
         "sheep": (rough(0xB89880, 0.04, 2, 2), MUZZLE, 0xE0A8A8),
         "feathers": (rough(0xF0F0EC, 0.05, 2, 4), BEAK, 0xE0A830),
         "shanks": (rough(0xE0A830), BEAK, 0xE0A830),
         "bone": (bone, SKULL, 0x505050),
-        "ribs": (over(bone, _drawn(RIBS, 0x484848)), RIBS, 0x484848),
+        "ribs": (over(bone, rough(0x484848), p.ROW % 2 == 1), SKULL, 0x505050),
         "rot": (rough(0x508440, 0.12, 2, 2), SKULL, 0x2C4C24),
-        "shirt": (p.cloth(0x8C5C34), RIBS, 0x6C4424),
-        "trousers": (p.cloth(0x404858), RIBS, 0x303844),
+        "shirt": (p.cloth(0x8C5C34), SKULL, 0x2C4C24),
+        "trousers": (p.cloth(0x404858), SKULL, 0x2C4C24),
     }
-    tiles = [
-        [[hide] * 6, [*[hide] * 5, over(hide, _drawn(face, nose, 0xD02820 if face is BEAK else 0xF4F4F4))]]
-        for hide, face, nose in map(coats.__getitem__, COATS)
-    ]
-    return np.array(tiles).round().clip(0, 255).astype(np.uint8)
+    return np.array([_sheet(*coats[name]) for name in COATS]).round().clip(0, 255).astype(np.uint8)
 
 
-def _drawn(art: np.ndarray, nose: int, white: int = 0xF4F4F4) -> Tile:
-    return sprite(art.repeat(2, 0).repeat(2, 1), {"e": 0x181818, "w": white, "n": nose})
+def _sheet(hide: Tile, face: Art, nose: int) -> Tile:
+    sheet, (width, height, depth) = np.tile(hide, (4, 4, 1)), CHICKEN_HEAD if face is BEAK else HEAD
+    inks = {"e": 0x181818, "w": 0xF4F4F4, "r": 0xD02820, "n": nose}
+    front = over(hide, sprite(np.pad(face, (0, 8), constant_values="."), inks))[:height, :width]
+    sheet[HEAD_ROW + depth :, depth:][:height, :width] = front
+    return sheet
 
 
 def loot_icons() -> dict[str, Picture]:

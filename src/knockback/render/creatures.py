@@ -8,33 +8,35 @@ from knockback.engine.geometry import Vec, add, load, scale, sub
 from knockback.engine.loot import LOOT
 from knockback.engine.mobs import SPECIES, Mob
 from knockback.jit import compiled, compiled_apart
-from knockback.render.art import COAT_GRIDS, icon
+from knockback.render.art import COAT_GRIDS, SKIN_TILES, icon
 from knockback.render.camera import Camera, project, through
-from knockback.render.coats import COATS, FACE, PLAIN
+from knockback.render.coats import CHICKEN_HEAD, COATS, HEAD, HEAD_ROW
 from knockback.render.mesh import BLOCK_GRIDS
 from knockback.render.model import Solid, Wrap, draw_solid, pitched, sine, upright
 from knockback.render.raster import FULL_LIGHT, TILE, Paint, Quad, Target
 from knockback.render.scenery import draw_loose_quad
 
 Triple = tuple[float, float, float]
-Part = tuple[Triple, Triple, Triple, int, float]  # pivot, centre from there, size, grid, and how far it swings
+Part = tuple[
+    Triple, Triple, Triple, int, int, float
+]  # pivot, centre from there, size, grid, row, and how far it swings
 LOOT_ICONS = np.array([icon(name) for name in LOOT])
 
 
-def _box(coat: str, centre: Triple, size: Triple, look: int = PLAIN) -> Part:
-    return centre, (0, 0, 0), size, COAT_GRIDS + (2 * COATS.index(coat) + look) * 6, 0.0
+def _box(coat: str, centre: Triple, size: Triple, row: int = 0) -> Part:
+    return centre, (0, 0, 0), size, COAT_GRIDS + COATS.index(coat) * SKIN_TILES**2, row, 0.0
 
 
 def _limbs(coat: str, top: Triple, size: Triple, swing: float) -> list[Part]:
     """A pair that hangs to either side, and swings in turn."""
     (x, y, z), grid = top, _box(coat, top, size)[3]
-    return [((side * x, y, z), (0, -size[1] / 2, 0), size, grid, side * swing) for side in (1, -1)]
+    return [((side * x, y, z), (0, -size[1] / 2, 0), size, grid, 0, side * swing) for side in (1, -1)]
 
 
 def _beast(coat: str, skin: str, legs: float, width: float, height: float, length: float) -> list[Part]:
     return [
         _box(coat, (0, legs + height / 2, -1), (width, height, length)),
-        _box(skin, (0, legs + height - 2, length / 2 + 1), (8, 8, 6), FACE),
+        _box(skin, (0, legs + height - 2, length / 2 + 1), HEAD, HEAD_ROW),
         *_limbs(skin, (width / 2 - 2, legs, length / 2 - 3), (4, legs, 4), 0.6),
         *_limbs(skin, (width / 2 - 2, legs, 1 - length / 2), (4, legs, 4), -0.6),
     ]
@@ -42,7 +44,7 @@ def _beast(coat: str, skin: str, legs: float, width: float, height: float, lengt
 
 def _upright(skin: str, top: str, legs: str, limb: float) -> list[Part]:
     return [
-        _box(skin, (0, 28, 0), (8, 8, 8), FACE),
+        _box(skin, (0, 28, 0), HEAD, HEAD_ROW),
         _box(top, (0, 18, 0), (8, 12, 4)),
         *(_box(skin, (side * (4 + limb / 2), 22, 5), (limb, limb, 12)) for side in (1, -1)),
         *_limbs(legs, (2, 12, 0), (limb, 12, limb), 0.6),
@@ -52,8 +54,8 @@ def _upright(skin: str, top: str, legs: str, limb: float) -> list[Part]:
 _MODELS = {
     "Chicken": [
         _box("feathers", (0, 8, 0), (8, 6, 8)),
-        _box("feathers", (0, 12, 4.5), (4, 6, 3), FACE),
-        *_limbs("shanks", (1.5, 5, 0), (1.5, 5, 1.5), 0.7),
+        _box("feathers", (0, 12, 4.5), CHICKEN_HEAD, HEAD_ROW),
+        *_limbs("shanks", (1.5, 5, 0), (1, 5, 1), 0.7),
     ],
     "Cow": _beast("cow", "cow", 12, 12, 10, 17),
     "MushroomCow": _beast("mushroom_cow", "mushroom_cow", 12, 12, 10, 17),
@@ -65,19 +67,28 @@ _MODELS = {
 _VECTOR = [(axis, "f8") for axis in "xyz"]
 _PARTS = np.array(
     [part for name in SPECIES for part in _MODELS[name]],
-    np.dtype([("pivot", _VECTOR), ("centre", _VECTOR), ("size", _VECTOR), ("grid", "i8"), ("swing", "f8")], align=True),
+    np.dtype(
+        [("pivot", _VECTOR), ("centre", _VECTOR), ("size", _VECTOR), ("grid", "i8"), ("row", "i8"), ("swing", "f8")],
+        align=True,
+    ),
 )
 _STARTS = np.cumsum([0, *(len(_MODELS[name]) for name in SPECIES)])
 
 
 @compiled
 def draw_mob(target: Target, camera: Camera, mob: Mob) -> None:
-    feet, body, stride = sub(position_of(mob.body), camera.eye), upright(mob.body.yaw * 1.0, 1 / TILE), sine(mob.paces * 1.0)
+    feet, body, stride = (
+        sub(position_of(mob.body), camera.eye),
+        upright(mob.body.yaw * 1.0, 1 / TILE),
+        sine(mob.paces * 1.0),
+    )
     for index in range(_STARTS[mob.species], _STARTS[mob.species + 1]):
         part = _PARTS[index]
         axes = pitched(body, part.swing * stride)
         centre = add(add(feet, through(body, load(part.pivot))), through(axes, load(part.centre)))
-        draw_solid(target, camera, Solid(centre, axes, load(part.size)), 0.0, Wrap(part.grid, -1, 0, mob.hurt > 0))
+        draw_solid(
+            target, camera, Solid(centre, axes, load(part.size)), 0.0, Wrap(part.grid, 0, part.row, mob.hurt > 0)
+        )
 
 
 @compiled_apart

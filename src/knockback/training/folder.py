@@ -82,7 +82,8 @@ class Folder:
     def read(self, kind: type[Kind]) -> Kind:
         if not self.manifest.is_file():
             raise UserError(
-                f"{self.path} is not a run folder: it has no {self.manifest.name}. Give the folder that `train --out` wrote."
+                f"{self.path} is not a run folder: it has no {self.manifest.name}. "
+                "Give the folder that `train --out` wrote."
             )
         try:
             text = self.manifest.read_text(encoding="utf-8-sig")

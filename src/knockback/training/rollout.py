@@ -124,7 +124,9 @@ class Collector:
             simulation.restart(ended)
 
         last = learner.value(simulation, slice(None), torch.from_numpy(self.first[games]), self.autocast)
-        return record.rollout(torch.stack(memories), last, cut_values), Tally(outcomes, ticks, terms[learner.rows].sum(0))
+        return record.rollout(torch.stack(memories), last, cut_values), Tally(
+            outcomes, ticks, terms[learner.rows].sum(0)
+        )
 
     def _with_opponents(self, own: Distribution, first: Tensor) -> Distribution:
         """Join every actor's distribution, so that one draw serves them all."""

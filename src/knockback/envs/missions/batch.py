@@ -112,7 +112,9 @@ class MissionBatch:
         """`actions` is [game, seat], each an index into `commands`."""
         actions = np.asarray(actions)
         if actions.shape != self._rows.shape or actions.dtype.kind not in "iu":
-            raise UserError(f"step() takes whole numbers of shape {self._rows.shape}, not {actions.dtype} of {actions.shape}.")
+            raise UserError(
+                f"step() takes whole numbers of shape {self._rows.shape}, not {actions.dtype} of {actions.shape}."
+            )
         if actions.min() < 0 or actions.max() >= len(self._codes):
             raise UserError(f"An action must be from 0 to {len(self._codes) - 1}.")
         return self.send(self._codes[actions])
@@ -128,13 +130,19 @@ class MissionBatch:
         if self.autoreset and len(ended):
             simulation.restart(ended)
         rewards = shaped(terms) if self.options.rewards == "shaped" else terms["native"].copy()
-        obs = info["final_obs"].copy() if len(ended) == self.num_games and not self.autoreset else self._observe(slice(None))
+        obs = (
+            info["final_obs"].copy()
+            if len(ended) == self.num_games and not self.autoreset
+            else self._observe(slice(None))
+        )
         return Step(obs, rewards, terminated, cut_off, info | {"on_turn": self.on_turn})
 
     def render(self, game: int = 0, seat: int = 0, size: int | tuple[int, int] | None = None) -> Array:
         """A colour picture of what one agent sees, by default in the size of the mission's video."""
         self.require_started()
-        row = self._rows[require_whole("game", game, 0, self.num_games - 1), require_whole("seat", seat, 0, self.seats - 1)]
+        row = self._rows[
+            require_whole("game", game, 0, self.num_games - 1), require_whole("seat", seat, 0, self.seats - 1)
+        ]
         role = self.simulation.missions[self.simulation.episodes["scene"][game]].roles[seat]
         return self.simulation.frames(np.array([row]), frame_shape(size or role.video, True, 1))[0]
 
@@ -142,7 +150,9 @@ class MissionBatch:
         rows = self._rows[games]
         if self.options.obs == "state":
             return self.simulation.states(rows.ravel()).reshape(*rows.shape, STATE_SIZE)
-        return self.simulation.frames(rows.ravel(), self._shape, self.options.supersampling).reshape(*rows.shape, *self._shape)
+        return self.simulation.frames(rows.ravel(), self._shape, self.options.supersampling).reshape(
+            *rows.shape, *self._shape
+        )
 
     def require_started(self) -> None:
         if not self._started:

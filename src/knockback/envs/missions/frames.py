@@ -21,7 +21,9 @@ def render(tables: Tables, stage: Stage, rows: Array, frames: Array, supersampli
 
     def render_part(first: int, end: int) -> None:
         canvas = np.zeros((frames.shape[1] * supersampling, frames.shape[2] * supersampling), np.int64)
-        _render(tables, scene, rows[first:end], frames[first:end], scene.looks[:1].copy(), canvas.ravel(), *canvas.shape)
+        _render(
+            tables, scene, rows[first:end], frames[first:end], scene.looks[:1].copy(), canvas.ravel(), *canvas.shape
+        )
 
     in_parallel(render_part, (), len(rows), min(threads, len(rows)))
 
@@ -32,14 +34,19 @@ def _render_loop(
     target = Target(canvas, width, height, scene.shop.grids, scene.texels, 0, 1, 0, 1)
     for index in range(len(rows)):
         play, seat = play_of(tables, rows[index] >> 1), rows[index] & 1
-        camera, time = camera_of(play, seat, width, height), play.script.time + play.episode.tick * play.script.time_passes
+        camera, time = (
+            camera_of(play, seat, width, height),
+            play.script.time + play.episode.tick * play.script.time_passes,
+        )
         for pixel in range(len(canvas)):
             canvas[pixel] = 0
         draw_scene(target, camera, scene, play, seat)
         paint_sky(skies[0], time, play.script.weather)
         _develop(target, backdrop_of(camera, skies[0]), frames[index])
         if is_outdoors(play, seat):
-            weather_frame(frames[index], time, play.script.weather, mix(play.episode.chance.counter, 2 * play.episode.tick + seat))
+            weather_frame(
+                frames[index], time, play.script.weather, mix(play.episode.chance.counter, 2 * play.episode.tick + seat)
+            )
 
 
 @kernel

@@ -4,11 +4,13 @@ from typing import NamedTuple
 
 from knockback.engine.chance import below, mix
 from knockback.engine.world import World, restore_blocks
-from knockback.jit import Array, kernel, pasted, u64
+from knockback.jit import Array, compiled, kernel, pasted, u64
 from knockback.maps.atlas import Atlas
 from knockback.missions.records import SEATS, Play
 from knockback.missions.state import observe
 from knockback.missions.turns import begin, is_on_turn, step
+
+ANY_SCENE, STEPPING, WAITING = -1, -2, -3
 
 
 class Tables(NamedTuple):
@@ -36,23 +38,26 @@ def play_of(tables: Tables, game: int) -> Play:
     return Play(current, script, world, tables.rewards[game], tables.ticks, tables.still)
 
 
+@compiled
+def _start(tables: Tables, game: int, scene: int, seed: int) -> None:
+    episode, number = tables.episodes[game], tables.episodes[game].number + 1
+    episode.chance.counter = key = mix(mix(seed, game), number)
+    scene = below(episode.chance, len(tables.scripts)) if scene == ANY_SCENE else scene
+    tables.episodes[game] = tables.scripts[scene].start
+    episode.number, episode.scene, episode.edits = number, scene, tables.atlas.edits[game]
+    episode.chance.counter = key + u64(1)
+    restore_blocks(world_of(tables, game))
+    begin(play_of(tables, game))
+
+
 @kernel
-def advance(tables: Tables, commands: Array, starting: Array, seed: int, first: int, end: int) -> None:
-    """Start the games for which `starting` gives a scene, or -1 for a random one; step those with -2; leave the rest."""
+def advance(tables: Tables, commands: Array, orders: Array, seed: int, first: int, end: int) -> None:
+    """A game's order is STEPPING, WAITING, or the scene to start. One kernel does both, as they share much code."""
     for game in range(first, end):
-        episode = tables.episodes[game]
-        if starting[game] >= -1:
-            number = episode.number + 1
-            episode.chance.counter = key = mix(mix(seed, game), number)
-            scene = below(episode.chance, len(tables.scripts)) if starting[game] < 0 else starting[game]
-            tables.episodes[game] = tables.scripts[scene].start
-            episode.number, episode.scene, episode.edits = number, scene, tables.atlas.edits[game]
-            episode.chance.counter = key + u64(1)
-        play = play_of(tables, game)
-        if starting[game] >= -1:
-            restore_blocks(play.world)
-            begin(play)
-        elif starting[game] == -2 and not episode.over:
+        if orders[game] >= ANY_SCENE:
+            _start(tables, game, orders[game], seed)
+        episode, play = tables.episodes[game], play_of(tables, game)
+        if orders[game] == STEPPING and not episode.over:
             step(play, commands[game], tables.accepted[game])
             episode.cut_off = not episode.over and episode.steps >= tables.most_steps
             episode.over |= episode.cut_off

@@ -65,7 +65,9 @@ class MissionEnv(ParallelEnv):
         playing = episode["actors"]["playing"].tolist()
         infos = [
             {"on_turn": on_turn, "accepted": accepted} | ({} if playing[seat] else {"endings": endings})
-            for seat, (on_turn, accepted) in enumerate(zip(info["on_turn"][0].tolist(), info["accepted"][0].tolist(), strict=True))
+            for seat, (on_turn, accepted) in enumerate(
+                zip(info["on_turn"][0].tolist(), info["accepted"][0].tolist(), strict=True)
+            )
         ]
         done, cut_off = [not plays for plays in playing], [plays and bool(truncated[0]) for plays in playing]
         result = tuple(map(self._by_agent, (obs[0], rewards[0].tolist(), done, cut_off, infos)))

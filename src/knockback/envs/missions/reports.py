@@ -20,7 +20,9 @@ def malmo_observation(simulation: MissionSimulation, game: int, seat: int) -> di
     episode, atlas = simulation.episodes.view(np.recarray)[game], simulation.tables.atlas
     mission, actor = simulation.missions[episode.scene], episode.actors.view(np.recarray)[seat]
     role, feet = mission.roles[seat], np.array(position_of(actor.body))
-    world = World(atlas.sites.view(np.recarray)[episode.scene], episode.edits, atlas.table, atlas.sections.view(np.recarray), None)
+    world = World(
+        atlas.sites.view(np.recarray)[episode.scene], episode.edits, atlas.table, atlas.sections.view(np.recarray), None
+    )
     observation: dict[str, Any] = {grid.name: _blocks(world, grid, feet) for grid in role.grids}
     entities = list(_entities(episode, [role.name for role in mission.roles]))
     for name, reach in role.ranges:
@@ -40,17 +42,24 @@ def malmo_observation(simulation: MissionSimulation, game: int, seat: int) -> di
 
 def _blocks(world: World, grid: Grid, feet: Any) -> list[str]:
     shift = 0 if grid.absolute else np.floor(feet).astype(int)
-    x, y, z = (range(low, high + 1) for low, high in zip(np.add(grid.low, shift), np.add(grid.high, shift), strict=True))
+    x, y, z = (
+        range(low, high + 1) for low, high in zip(np.add(grid.low, shift), np.add(grid.high, shift), strict=True)
+    )
     return [name_of(block_at(world, Cell(c, a, b))) for a, b, c in product(y, z, x)]
 
 
 def _entities(episode: Any, names: list[str]) -> Iterator[dict[str, Any]]:
     mobs, drops = episode.mobs.view(np.recarray), episode.drops.view(np.recarray)
-    living = [*zip(names, episode.actors.view(np.recarray), strict=False), *((SPECIES[mob.species], mob) for mob in mobs)]
+    living = [
+        *zip(names, episode.actors.view(np.recarray), strict=False),
+        *((SPECIES[mob.species], mob) for mob in mobs),
+    ]
     for index, (name, being) in enumerate(living):
         if being.health > 0:
             body = being.body
-            yield _entity(name, index, *position_of(body), body.yaw, body.pitch, *body.velocity) | {"life": float(being.health)}
+            yield _entity(name, index, *position_of(body), body.yaw, body.pitch, *body.velocity) | {
+                "life": float(being.health)
+            }
     for index, lying in enumerate(drops, len(living)):
         if lying.item:
             yield _entity(name_of(lying.item), index, *lying.position, 0, 0, 0, 0, 0) | {"quantity": 1}

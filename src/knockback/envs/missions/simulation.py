@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from knockback.envs import cpu
-from knockback.envs.missions.kernels import Tables, advance, write_states
+from knockback.envs.missions.kernels import ANY_SCENE, STEPPING, WAITING, Tables, advance, write_states
 from knockback.errors import require_whole
 from knockback.jit import Array, dtype_of
 from knockback.maps.atlas import build_atlas
@@ -22,7 +22,6 @@ if TYPE_CHECKING:
 
 TICKS_A_TURN, MOST_STEPS = 5, 10_000
 MAX_GAMES, GAMES_A_THREAD = 2**16, 32
-ANY_SCENE, STEPPING, WAITING = -1, -2, -3
 REWARDS = dtype_of(Rewards)
 SHAPED = ("command", "touch", "collect", "catch", "build", "end")  # their sum is the paper's reward
 
@@ -64,20 +63,20 @@ class MissionSimulation:
         self.episodes["number"] = 0
 
     def restart(self, games: Array | slice = slice(None), scenes: Array | int = ANY_SCENE) -> None:
-        starting = np.full(self.num_games, WAITING)
-        starting[games] = np.where(np.less(scenes, 0), ANY_SCENE, np.mod(scenes, len(self.missions)))
-        self._advance(np.zeros((self.num_games, SEATS), np.int64), starting)
+        orders = np.full(self.num_games, WAITING)
+        orders[games] = np.where(np.less(scenes, 0), ANY_SCENE, np.mod(scenes, len(self.missions)))
+        self._advance(np.zeros((self.num_games, SEATS), np.int64), orders)
 
     def step(self, commands: Array) -> Array:
-        """Give each game that is not over a command code for each seat. Returns the rewards, as [game, seat] records."""
+        """Give each game that is not over a command code for each seat. Returns [game, seat] records of rewards."""
         rewards, accepted = np.zeros(self.tables.rewards.shape, REWARDS), np.zeros_like(self.tables.accepted)
         self.tables = self.tables._replace(rewards=rewards, accepted=accepted)
         self._advance(np.ascontiguousarray(commands, np.int64), np.full(self.num_games, STEPPING))
         return rewards
 
-    def _advance(self, commands: Array, starting: Array) -> None:
+    def _advance(self, commands: Array, orders: Array) -> None:
         threads = min(self.threads, self.num_games // GAMES_A_THREAD)
-        cpu.in_parallel(advance, (self.tables, commands, starting, self._seed), self.num_games, threads)
+        cpu.in_parallel(advance, (self.tables, commands, orders, self._seed), self.num_games, threads)
 
     def states(self, rows: Array) -> Array:
         states, threads = np.zeros((len(rows), STATE_SIZE), np.float32), min(self.threads, len(rows) // GAMES_A_THREAD)

@@ -25,7 +25,9 @@ def build(name: str, random: Random, palette: Palette, most_missing: int = 27) -
     )
     x, z = random.randint(size[0] + 1, copy[0] - 1), random.randint(-AISLE, far[2])  # side by side, between the two
     roles = tuple(
-        Role(f"Agent{seat}", (x - seat + 0.5, FEET, z + 0.5), creative=True, inventory=(Stack(0, block),), position=seat)
+        Role(
+            f"Agent{seat}", (x - seat + 0.5, FEET, z + 0.5), creative=True, inventory=(Stack(0, block),), position=seat
+        )
         for seat in range(2)
     )
     rules = (
