@@ -102,7 +102,7 @@ def test_every_mob_and_item_shows_and_looks_its_own(tmp_path):
 def test_want_depth_adds_a_channel_that_grows_with_distance(tmp_path):
     video = '<VideoProducer want_depth="true"><Width>320</Width><Height>240</Height></VideoProducer>'
     depth = Game(tmp_path, mission(agent(handlers=video)), obs="pixels").obs["A"][:, 42, 3].astype(int)
-    assert depth[0] == 255 and depth[-1] < 30 and (np.diff(depth) <= 0).all()
+    assert depth[0] == 255 and depth[-1] == round(16 * 1.62 / 0.692) and (np.diff(depth) <= 0).all()
 
 
 @pytest.mark.parametrize("task", BUILDERS)

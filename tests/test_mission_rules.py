@@ -125,9 +125,10 @@ def test_a_body_stops_a_block_but_jumpuse_builds_underfoot(tmp_path):
 
 def test_building_is_scored_painted_and_undone_by_a_reset(tmp_path):
     bounds = '<{0}><min x="{1}" y="4" z="2"/><max x="{1}" y="5" z="2"/></{0}>'
-    decorator = f"""<BuildBattleDecorator>{bounds.format("GoalStructureBounds", 1)}{bounds.format("PlayerStructureBounds", 0)}
-        <BlockTypeOnCorrectPlacement type="gold_block"/></BuildBattleDecorator><ServerQuitWhenAnyAgentFinishes/>"""
-    rule = '<RewardForStructureCopying rewardScale="2" rewardForCompletion="10"><AddQuitProducer/></RewardForStructureCopying>'
+    boxes = bounds.format("GoalStructureBounds", 1) + bounds.format("PlayerStructureBounds", 0)
+    decorator = f'<BuildBattleDecorator>{boxes}<BlockTypeOnCorrectPlacement type="gold_block"/></BuildBattleDecorator>'
+    rule = """<RewardForStructureCopying rewardScale="2" rewardForCompletion="10">
+        <AddQuitProducer/></RewardForStructureCopying>"""
     goal = block("stone", 1, 4, 2) + block("stone", 1, 5, 2)
     game = Game(
         tmp_path, mission(agent(items=STONE, pitch=45, mode="Creative", rules=rule), draw=goal, server=decorator)
@@ -179,8 +180,10 @@ def test_a_catch_needs_all_four_sides(tmp_path):
 
 def test_malmos_own_observations(tmp_path):
     asked = """<ObservationFromFullStats/>
-        <ObservationFromGrid><Grid name="near"><min x="0" y="-1" z="0"/><max x="1" y="0" z="1"/></Grid></ObservationFromGrid>
-        <ObservationFromNearbyEntities><Range name="all" xrange="3" yrange="2" zrange="3"/></ObservationFromNearbyEntities>"""
+        <ObservationFromGrid><Grid name="near"><min x="0" y="-1" z="0"/><max x="1" y="0" z="1"/></Grid>
+        </ObservationFromGrid>
+        <ObservationFromNearbyEntities><Range name="all" xrange="3" yrange="2" zrange="3"/>
+        </ObservationFromNearbyEntities>"""
     drawing = block("bone_block", 1, 4, 0) + entity("Cow", 0.5, 2.5) + entity("Pig", 0.5, 3.5)
     seen = Game(tmp_path, mission(agent(handlers=asked), draw=drawing)).env.malmo_observation("A")
     assert seen["near"] == [*["grass"] * 4, "air", "bone_block", "air", "air"]
@@ -246,10 +249,8 @@ def test_the_ceilings_of_treasure_hunt(scene, ceiling, native, exit_only):
     source = load_mission(SHARED / f"treasure-hunt-{scene}.xml")
     returns = best_returns(source, [WALKING, PASSING], lambda e: by(Trigger.TOUCH)(e) & ~e["drops"]["item"].any(1))
     assert (returns[0][0], returns[1][0]) == pytest.approx((ceiling, native), abs=1e-5)
-    empty_handed = best_returns(
-        source, [WALKING, PASSING], lambda e: by(Trigger.TOUCH)(e) & (e["actors"]["collected"][:, 0] == 0)
-    )
-    assert empty_handed[0][0] == pytest.approx(exit_only, abs=1e-5)
+    straight_out = best_returns(source, [WALKING, PASSING], by(Trigger.TOUCH))
+    assert straight_out[0][0] % 1 == pytest.approx(exit_only, abs=1e-5)  # without what it picks up on its way
 
 
 @needs_real

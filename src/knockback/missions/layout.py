@@ -105,7 +105,7 @@ def _overlaps(thing: Creature | Drop, cuboid: Cuboid) -> bool:
 
 
 def _species(name: str) -> int:
-    require_known("entity type", name, SPECIES)
+    require_known("entity type", name[:80], SPECIES)
     return SPECIES.index(name)
 
 

@@ -12,13 +12,13 @@ _NAMES = {number: name for name, number in (BLOCKS | LOOT_NUMBERS).items()}
 
 def block_number(name: str) -> int:
     if name not in BLOCKS:
-        raise UserError(f"the block type {name!r} is not supported.{nearest_hint(name, BLOCKS)}")
+        raise UserError(f"the block type {name[:80]!r} is not supported.{nearest_hint(name, BLOCKS)}")
     return BLOCKS[name]
 
 
 def item_number(name: str) -> int:
     if name not in BLOCKS and name not in LOOT:
-        raise UserError(f"the item type {name!r} is not supported.{nearest_hint(name, [*LOOT, *BLOCKS])}")
+        raise UserError(f"the item type {name[:80]!r} is not supported.{nearest_hint(name, [*LOOT, *BLOCKS])}")
     return LOOT_NUMBERS[name] if name in LOOT else BLOCKS[name]
 
 

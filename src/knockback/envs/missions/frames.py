@@ -4,56 +4,71 @@ import numpy as np
 
 from knockback.engine.chance import mix
 from knockback.envs.cpu import in_parallel
-from knockback.envs.cpu_frames import _develop
 from knockback.envs.missions.kernels import Tables, play_of, world_of
-from knockback.jit import Array, kernel
+from knockback.jit import Array, compiled, kernel
 from knockback.missions.picture import camera_of, draw_scene, is_outdoors
-from knockback.render.frame import backdrop_of
-from knockback.render.mesh import Workshop, mesh_world
+from knockback.render.canvas import Canvas, canvas_for, target_on
+from knockback.render.developing import develop
+from knockback.render.mesh import Workshop, mesh_world, terrain_of
+from knockback.render.painting import paint_queued
 from knockback.render.raster import Target
 from knockback.render.scene import Scene, Stage
+from knockback.render.shading import backdrop_of
 from knockback.render.weather import paint_sky, weather_frame
 
+DEPTH_UNITS = 16  # a block
 
-def render(tables: Tables, stage: Stage, rows: Array, frames: Array, supersampling: int, threads: int) -> None:
+
+def render(
+    tables: Tables, stage: Stage, rows: Array, shape: tuple[int, ...], supersampling: int, threads: int
+) -> Array:
+    """`shape` is rows, columns and channels: grey or colour, and perhaps one more for depth."""
     stage.refresh(lambda shop: _mesh_edits(tables, rows, shop))
-    scene = stage.scene
+    scene, (height, width, channels), deep = stage.scene, shape, shape[2] % 2 == 0
+    frames = np.empty((len(rows), height, width, channels - deep), np.uint8)
+    depths = np.empty((len(rows), height * deep, width, 1), np.uint8)
 
     def render_part(first: int, end: int) -> None:
-        canvas = np.zeros((frames.shape[1] * supersampling, frames.shape[2] * supersampling), np.int64)
-        _render(
-            tables, scene, rows[first:end], frames[first:end], scene.looks[:1].copy(), canvas.ravel(), *canvas.shape
-        )
+        canvas, skies = canvas_for(width * supersampling, height * supersampling), scene.looks[:1].copy()
+        _render(tables, scene, rows[first:end], frames[first:end], depths[first:end], skies, canvas)
 
-    in_parallel(render_part, (), len(rows), min(threads, len(rows)))
+    in_parallel(render_part, (), len(rows), min(threads, len(rows) // 4))
+    return np.concatenate([frames, depths], 3) if deep else frames
 
 
 def _render_loop(
-    tables: Tables, scene: Scene, rows: Array, frames: Array, skies: Array, canvas: Array, height: int, width: int
+    tables: Tables, scene: Scene, rows: Array, frames: Array, depths: Array, skies: Array, canvas: Canvas
 ) -> None:
-    target = Target(canvas, width, height, scene.shop.grids, scene.texels, 0, 1, 0, 1)
     for index in range(len(rows)):
         play, seat = play_of(tables, rows[index] >> 1), rows[index] & 1
-        camera, time = (
-            camera_of(play, seat, width, height),
-            play.script.time + play.episode.tick * play.script.time_passes,
-        )
-        for pixel in range(len(canvas)):
-            canvas[pixel] = 0
+        target, camera = target_on(canvas, scene), camera_of(play, seat, canvas.width, canvas.height)
+        time, weather = play.script.time + play.episode.tick * play.script.time_passes, play.script.weather
         draw_scene(target, camera, scene, play, seat)
-        paint_sky(skies[0], time, play.script.weather)
-        _develop(target, backdrop_of(camera, skies[0]), frames[index])
+        if depths.shape[1] > 0:
+            _read_depths(target, depths[index])
+        paint_sky(skies[0], time, weather)
+        develop(target, backdrop_of(camera, skies[0]), frames[index], False)
         if is_outdoors(play, seat):
-            weather_frame(
-                frames[index], time, play.script.weather, mix(play.episode.chance.counter, 2 * play.episode.tick + seat)
-            )
+            weather_frame(frames[index], time, weather, mix(play.episode.chance.counter, 2 * play.episode.tick + seat))
+
+
+@compiled
+def _read_depths(target: Target, depths: Array) -> None:
+    paint_queued(target)
+    samples = target.height // len(depths)
+    for row in range(depths.shape[0]):
+        for column in range(depths.shape[1]):
+            y, x = row * samples, column * samples
+            near = target.canvas.patches[(y >> 1) * (target.width + 3 >> 2) + (x >> 2)].near[(y & 1) * 4 + (x & 3)]
+            depths[row, column, 0] = int(DEPTH_UNITS / max(near, DEPTH_UNITS / 255) + 0.5)
 
 
 @kernel
 def _mesh_edits(tables: Tables, rows: Array, shop: Workshop) -> bool:
     for row in rows:
         world = world_of(tables, row >> 1)
-        if world.edits.copied > 0 and not mesh_world(world, world.edits.own_sections + 0, shop):
+        terrain = terrain_of(world.site.origin, world.site.size, world.edits.table + 0, world.table, world.sections)
+        if world.edits.copied > 0 and not mesh_world(terrain, world.edits.own_sections + 0, shop):
             return False
     return True
 

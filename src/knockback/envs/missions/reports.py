@@ -1,15 +1,16 @@
 """The JSON observations that a mission asks Malmo for: grids of blocks, nearby entities and full stats."""
 
 from collections.abc import Iterator
-from itertools import product
 from typing import Any
 
 import numpy as np
 
 from knockback.engine.body import position_of
 from knockback.engine.mobs import SPECIES
-from knockback.engine.world import Cell, World, block_at
+from knockback.engine.world import Cell, block_at
+from knockback.envs.missions.kernels import Tables, world_of
 from knockback.envs.missions.simulation import MissionSimulation
+from knockback.jit import Array, kernel
 from knockback.missions.mission import Grid
 from knockback.missions.names import name_of
 
@@ -17,13 +18,10 @@ FULL_FOOD, FULL_AIR = 20, 300
 
 
 def malmo_observation(simulation: MissionSimulation, game: int, seat: int) -> dict[str, Any]:
-    episode, atlas = simulation.episodes.view(np.recarray)[game], simulation.tables.atlas
+    episode = simulation.episodes.view(np.recarray)[game]
     mission, actor = simulation.missions[episode.scene], episode.actors.view(np.recarray)[seat]
     role, feet = mission.roles[seat], np.array(position_of(actor.body))
-    world = World(
-        atlas.sites.view(np.recarray)[episode.scene], episode.edits, atlas.table, atlas.sections.view(np.recarray), None
-    )
-    observation: dict[str, Any] = {grid.name: _blocks(world, grid, feet) for grid in role.grids}
+    observation: dict[str, Any] = {grid.name: _blocks(simulation.tables, game, grid, feet) for grid in role.grids}
     entities = list(_entities(episode, [role.name for role in mission.roles]))
     for name, reach in role.ranges:
         observation[name] = [e for e in entities if (abs(feet - [e["x"], e["y"], e["z"]]) < reach).all()]
@@ -40,12 +38,18 @@ def malmo_observation(simulation: MissionSimulation, game: int, seat: int) -> di
     return observation
 
 
-def _blocks(world: World, grid: Grid, feet: Any) -> list[str]:
-    shift = 0 if grid.absolute else np.floor(feet).astype(int)
-    x, y, z = (
-        range(low, high + 1) for low, high in zip(np.add(grid.low, shift), np.add(grid.high, shift), strict=True)
-    )
-    return [name_of(block_at(world, Cell(c, a, b))) for a, b, c in product(y, z, x)]
+def _blocks(tables: Tables, game: int, grid: Grid, feet: Array) -> list[str]:
+    """x runs fastest, then z, then y."""
+    x, y, z = np.subtract(grid.high, grid.low) + 1
+    states = np.empty((y, z, x), np.int64)
+    _read_blocks(tables, game, np.add(grid.low, 0 if grid.absolute else np.floor(feet).astype(int)), states)
+    return [name_of(state) for state in states.ravel().tolist()]
+
+
+@kernel
+def _read_blocks(tables: Tables, game: int, low: Array, states: Array) -> None:
+    for y, z, x in np.ndindex(states.shape):
+        states[y, z, x] = block_at(world_of(tables, game), Cell(low[0] + x, low[1] + y, low[2] + z))
 
 
 def _entities(episode: Any, names: list[str]) -> Iterator[dict[str, Any]]:

@@ -71,7 +71,7 @@ class MissionSimulation:
         """Give each game that is not over a command code for each seat. Returns [game, seat] records of rewards."""
         rewards, accepted = np.zeros(self.tables.rewards.shape, REWARDS), np.zeros_like(self.tables.accepted)
         self.tables = self.tables._replace(rewards=rewards, accepted=accepted)
-        self._advance(np.ascontiguousarray(commands, np.int64), np.full(self.num_games, STEPPING))
+        self._advance(np.array(commands, np.int64, order="C"), np.full(self.num_games, STEPPING))
         return rewards
 
     def _advance(self, commands: Array, orders: Array) -> None:
@@ -87,10 +87,9 @@ class MissionSimulation:
         """Whatever its size, a frame shows what the mission's own video would, as if that had been resized."""
         from knockback.envs.missions.frames import render  # state users never pay for the renderer
 
-        frames = np.empty((len(rows), *shape), np.uint8)
-        if len(rows):
-            render(self.tables, self.stage, np.ascontiguousarray(rows, np.int64), frames, supersampling, self.threads)
-        return frames
+        if not len(rows):
+            return np.empty((0, *shape), np.uint8)
+        return render(self.tables, self.stage, np.ascontiguousarray(rows, np.int64), shape, supersampling, self.threads)
 
     @cached_property
     def stage(self) -> "Stage":
