@@ -16,10 +16,10 @@ from knockback.marlo.run import resume, train
 from knockback.marlo.scoring import play_episodes, score
 from knockback.marlo.settings import configure
 from knockback.marlo.sight import SEEN, Lens, sight_through
-from knockback.marlo.tasks import TASKS, task_of
+from knockback.marlo.tasks import TASKS, succeeded, task_of
 from knockback.missions.commands import code_of
 from knockback.missions.loader import load_mission
-from knockback.missions.mission import Creature, Cuboid, Mission, Role
+from knockback.missions.mission import Creature, Cuboid, Drop, Mission, Role, Rule, Trigger
 from knockback.missions.scenes.catalogue import scenes_of
 
 
@@ -69,6 +69,22 @@ def test_the_shipped_agent_plays_unseen_scenes_from_pixels(shipped, task, monkey
 def test_the_shipped_agent_plays_the_real_missions(shipped):
     missions = [load_mission(SHARED / f"{name}.xml") for name in REAL]
     assert np.mean([score("hierarchical", shipped, task_of(m), [m], 8, 0)["success_rate"] for m in missions]) >= 0.7
+
+
+def test_treasure_hunt_succeeds_only_by_the_exit_that_pays():
+    def success(floor):
+        rules = (
+            Rule(Trigger.TOUCH, 0, ("sand",), (0.5, 0.5)),
+            Rule(Trigger.TOUCH, 0, ("sand", "lava"), quits=True),
+        )
+        drawing = Drop("quartz", (1, 4, 0)), Cuboid(floor, (0, 3, 1), (0, 3, 1))
+        simulation = MissionSimulation([Mission("m", (Role("A", (0.5, 4, 0.5)),), rules, drawing, margin=1)], 1)
+        simulation.restart()
+        simulation.step(np.full((1, 2), code_of("move 1")))
+        assert simulation.episodes["over"][0]
+        return succeeded("treasure_hunt", simulation)[0]
+
+    assert success("sand") and not success("lava")
 
 
 def test_the_controller_is_not_told_the_task(shipped):
@@ -133,6 +149,8 @@ def test_a_stopped_run_goes_on_and_every_network_learns(tmp_path, recipe):
     assert torch.equal(whole.selector.head.linear.weight.half(), halfway.selector.head.linear.weight.half())
     start = type(whole)(whole.card).state_dict()
     assert not [name for name, weight in whole.state_dict().items() if torch.equal(weight, start[name])]
+    longer = resume(tmp_path, steps=30).card.history
+    assert [name.split("_")[0] for name in list(longer)[len(whole.card.history) :]].count("collector") == 1
     with pytest.raises(UserError, match="already holds a run"):
         train(tiny(recipe), tmp_path)
 
@@ -157,7 +175,8 @@ def test_eval_prints_json_and_writes_the_papers_tables(tmp_path, capsys):
     assert all({"return", "success_rate", "selector_accuracy", "native_return"} <= set(f) for f in results.values())
     assert set(results["mob_chase"]["baselines"]) == {"random", "distilled", "right", "planner"}
     assert all(
-        words in page for words in ("0.37 ± 0.86", "96.6%", "real Minecraft and other scenes", "Chasers: return")
+        words in page
+        for words in ("0.37 ± 0.86", "96.6%", "real Minecraft and other scenes", "Chasers, from state: return")
     )
 
 

@@ -81,6 +81,15 @@ def test_mistakes_are_named(mistake, said):
         mistake()
 
 
+def test_digging_through_the_floor_of_our_own_room_ends_the_episode():
+    env = knockback.parallel_env("build_battle", obs="state")
+    env.reset(seed=0)
+    for turn in range(30):
+        if env.agents:
+            info = env.step(dict.fromkeys(env.agents, "look 1" if turn < 4 else "attack"))[4]
+    assert info["Agent0"]["endings"] == ["death"]
+
+
 def frame(folder, **parts):
     return Game(folder, mission(**parts), obs="pixels").obs["A"].astype(float)
 

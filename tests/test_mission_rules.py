@@ -56,6 +56,15 @@ def test_the_first_mover_reaches_its_quota_first_and_is_paid_for_the_ending(tmp_
     assert game.ended == {"A": True, "B": True} and game.info["A"]["endings"] == ["quota"]
 
 
+def test_a_prize_for_an_ending_is_paid_once(tmp_path):
+    prizes = '<Reward description="Malmo_Agent_Died" reward="-5"/><Reward description="late" reward="2"/>'
+    rules, server = f"<RewardForMissionEnd>{prizes}</RewardForMissionEnd>", "<ServerQuitWhenAnyAgentFinishes/>"
+    server += '<ServerQuitFromTimeUp description="late" timeLimitMs="250"/>'
+    text = mission(agent(rules=rules), partner(rules=""), draw=block("lava", 0, 3, 1), server=server)
+    assert Game(tmp_path, text).do("turn 0") == [2, 0]
+    assert Game(tmp_path, text).do("move 1") == [-5, 0]
+
+
 def test_agents_without_turns_act_together_and_may_end_apart(tmp_path):
     short = '<AgentQuitFromReachingCommandQuota total="1"/>'
     server = '<ServerQuitFromTimeUp timeLimitMs="750.0"/>'

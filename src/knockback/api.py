@@ -12,8 +12,7 @@ from knockback.errors import UserError
 from knockback.evaluation.players import find_player
 from knockback.games.game import Game
 from knockback.games.registry import find_game
-from knockback.missions.mission import Mission
-from knockback.missions.scenes.catalogue import BUILDERS
+from knockback.missions.scenes.catalogue import is_mission
 
 if TYPE_CHECKING:
     from knockback.envs.missions.parallel import MissionEnv
@@ -24,18 +23,11 @@ __all__ = ["Batch", "load_agent", "make_single", "make_vec", "mission_env", "par
 Opponent = str | PathLike[str] | Policy
 
 
-def _is_mission(game: object) -> bool:
-    """Whether it is a MARLÖ task's name, a mission or its file, or a list of those."""
-    if isinstance(game, str):
-        return game in BUILDERS or game.lower().endswith(".xml")
-    return isinstance(game, PathLike | Mission | list | tuple)
-
-
 class Batch(batch.Batch):
     """Duels that step together, or a `MissionBatch` for a MARLÖ task or for mission files."""
 
     def __new__(cls, game: Any = None, *arguments: Any, **options: Any) -> Any:
-        if not _is_mission(game):
+        if not is_mission(game):
             return super().__new__(cls)
         from knockback.envs.missions.batch import MissionBatch
 
@@ -52,7 +44,7 @@ def mission_env(mission: Any, *, render_mode: str | None = None, **options: Any)
 
 def parallel_env(game: str | Game, *, render_mode: str | None = None, **options: Any) -> "DuelEnv | MissionEnv":
     """A PettingZoo parallel environment: a duel between `player_0` and `player_1`, or a MARLÖ task."""
-    if _is_mission(game):
+    if is_mission(game):
         return mission_env(game, render_mode=render_mode, **options)
     from knockback.envs.parallel import DuelEnv
 
@@ -81,7 +73,7 @@ def make_vec(
 
 
 def _rival(opponent: Opponent, game: str | Game) -> Any:
-    if _is_mission(game):
+    if is_mission(game):
         raise UserError(f"{game} has two agents that take turns, and no opponent. Use parallel_env or Batch.")
     return find_player(opponent, find_game(game))
 
@@ -95,7 +87,7 @@ def load_agent(source: str | PathLike[str], game: str | Game | None = None) -> P
 
 def state_fields(game: str | Game) -> tuple[str, ...]:
     """The names of the state vector's values, in order."""
-    if _is_mission(game):
+    if is_mission(game):
         from knockback.missions import state
 
         return state.state_fields()

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from llvmlite.binding import get_host_cpu_name
 
+from knockback.bench import missions
 from knockback.bench.doom import doom_speed
 from knockback.bench.environments import Workload
 from knockback.bench.timing import rate
@@ -17,7 +18,7 @@ from knockback.training.configure import configure
 from knockback.training.settings import Settings
 
 GAMES = {"state": 4096, "pixels": 64}  # at once
-EDITS = 300
+MISSION_GAMES, EDITS = 128, 300
 # The thesis's iteration takes minutes, so both sides run a shorter one with the same minibatches and epochs.
 SHORT_THESIS = {"recipe": "thesis", "ppo": {"games": 384, "horizon": 20}}
 
@@ -52,6 +53,13 @@ def measure(part: str, game: Game, maps: Sequence[str], seconds: float) -> Itera
     if game.kit and game.kit.block != "none":
         worn = Workload(game, GAMES[part], maps, EDITS)
         yield Figure(f"{part}_batch_{EDITS}_edits", worn.batch_speed(part, seconds), unit, peer, doom)
+
+
+def measure_mission(part: str, mission: str, seconds: float) -> Iterator[Figure]:
+    if part in GAMES:
+        unit = "colour frames/s" if part == "pixels" else "agent-steps/s"
+        yield Figure(f"{part}_batch", missions.batch_speed(mission, part, MISSION_GAMES, seconds), unit)
+        yield Figure(f"{part}_single", missions.single_speed(mission, part, seconds), "steps/s")
 
 
 def _training(part: str, game: Game, seconds: float) -> Iterator[Figure]:

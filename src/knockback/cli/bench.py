@@ -4,12 +4,13 @@ from contextlib import redirect_stdout
 from dataclasses import dataclass
 from typing import Literal
 
-from knockback.bench.suite import machine, measure
+from knockback.bench.suite import machine, measure, measure_mission
 from knockback.cli.display import print_table
 from knockback.cli.parsing import Maps, parse
 from knockback.envs.options import require_number
 from knockback.evaluation.report import Table
 from knockback.games.registry import find_game
+from knockback.missions.scenes.catalogue import is_mission
 
 
 @dataclass(frozen=True)
@@ -17,7 +18,7 @@ class Arguments:
     """Measure speed on this machine. Peers are timed in the same run if they are installed (the `bench` extra)."""
 
     game: str = "sumo"
-    """The game whose replayed `expert` games are the workload."""
+    """The game whose replayed `expert` games are the workload; or a MARLÖ task or mission file, played at random."""
     map: Maps = ()
     """A map for the environments; may repeat. All of the game's by default."""
     only: tuple[Literal["state", "pixels", "training", "thesis"], ...] = ("state", "pixels", "training", "thesis")
@@ -30,16 +31,20 @@ class Arguments:
 
 def run(words: list[str]) -> None:
     arguments = parse(Arguments, "bench", words)
-    game, seconds = find_game(arguments.game), require_number("seconds", arguments.seconds, 0, 3600)
+    name, seconds = arguments.game, require_number("seconds", arguments.seconds, 0, 3600)
     with redirect_stdout(sys.stderr):
-        figures = [figure for part in arguments.only for figure in measure(part, game, arguments.map, seconds)]
+        if is_mission(name):
+            figures = [figure for part in arguments.only for figure in measure_mission(part, name, seconds)]
+        else:
+            name = (game := find_game(name)).name
+            figures = [figure for part in arguments.only for figure in measure(part, game, arguments.map, seconds)]
     if arguments.json:
         results = {figure.name: figure._asdict() | {"ratio": figure.ratio} for figure in figures}
-        print(json.dumps({"machine": machine(), "game": game.name, **results}))
+        print(json.dumps({"machine": machine(), "game": name, **results}))
         return
     rows = []
     for figure in figures:
         peer = f"{figure.peer_speed:,.0f} ({figure.ratio:.1f}x)" if figure.peer_speed else "not installed"
         rows.append((figure.name, f"{figure.speed:,.0f}", figure.unit, figure.peer and f"{figure.peer}: {peer}"))
-    title = "{game} on {cores} cores of {processor}".format(game=game.name, **machine())
+    title = "{game} on {cores} cores of {processor}".format(game=name, **machine())
     print_table(Table(title, ("What", "Speed", "Unit", "Peer"), rows))

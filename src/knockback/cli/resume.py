@@ -5,7 +5,6 @@ from tyro.conf import Positional
 
 from knockback.cli.display import progress_display, stage_display
 from knockback.cli.parsing import parse
-from knockback.errors import UserError
 
 
 @dataclass(frozen=True)
@@ -34,11 +33,9 @@ def run(words: list[str]) -> None:
 
 
 def _resume_marlo(arguments: Arguments) -> None:
-    folder = arguments.folder
-    if arguments.minutes is not None or arguments.steps is not None:
-        raise UserError(f"A MARLÖ run keeps its stages' budgets. To go further: knockback marlo train --init {folder}")
     from knockback.marlo.run import resume
 
+    folder = arguments.folder
     with stage_display(folder) as watcher:
-        resume(folder, watcher)
+        resume(folder, watcher, arguments.steps, arguments.minutes)
     print(f"{folder} is done. Score it with: knockback marlo eval {folder}")

@@ -12,6 +12,7 @@ from knockback.jit import Array, Record, compiled, f32, i32, u64
 
 TICK_MS = 50.0
 TICKS_PER_SECOND = 20
+DAY = 24_000  # ticks: 0 is dawn and 6000 noon
 
 
 class Link(Record):

@@ -18,12 +18,13 @@ from knockback.errors import UserError, require_known
 from knockback.marlo.eyes import Eyes
 from knockback.marlo.policy import Build, Policy
 from knockback.marlo.sight import Lens
-from knockback.marlo.tasks import PASS, TASKS, WALKING
+from knockback.marlo.tasks import JOBS, PASS, TASKS, WALKING
 from knockback.missions.records import SEATS
 
 AGENT_FILE = "agent.safetensors"  # in a run folder
 SHIPPED = Path(str(files("knockback") / "shipped" / "marlo.safetensors"))
 STUDENT_COMMANDS = (*WALKING, "move -1", "use", "attack", "look 1", PASS)
+Seed = Annotated[int, Meta(ge=0, le=2**31 - 1)]
 Row = dict[str, float]
 Module = TypeVar("Module", bound=nn.Module)
 
@@ -46,22 +47,29 @@ class Card:
     """What an agent file says of itself."""
 
     recipe: str
-    lenses: dict[str, Lens]  # of each task that it knows
-    posts: dict[str, Post]  # by the policy's name
-    seed: int = 0
+    lenses: Annotated[dict[str, Lens], Meta(min_length=1, max_length=len(TASKS))]  # of each task that it knows
+    posts: Annotated[dict[str, Post], Meta(max_length=SEATS * len(TASKS))]  # by the policy's name
+    seed: Seed = 0
     trained_on: str = ""
     history: dict[str, list[Row]] = field(default_factory=dict)  # by stage
+    without_eyes: tuple[str, ...] = ()  # the stages that were given the truth about the cells in view
 
 
 class Hierarchy(nn.Module):
     def __init__(self, card: Card) -> None:
         super().__init__()
         self.card, self.tasks = card, tuple(card.lenses)
+        for task, lens in card.lenses.items():
+            require_known("task", task, TASKS)
+            if not (abs(lens.pitch) < 1e9 and 0 < lens.aspect < 1e9):
+                raise UserError(f"The pitch or the shape of video of {task} is not a usable number.")
         for name, post in card.posts.items():
             require_known("task", post.task, self.tasks)
-            require_known("task", post.task, TASKS)
-            if not name.isidentifier() or {TASKS[post.task].jobs[seat] for seat in post.seats} != {post.job}:
-                raise UserError(f"The policy {name!r} needs a plain name, and seats that have one job between them.")
+            plain = name.isidentifier() and not hasattr(nn.ModuleDict(), name)
+            if not plain or post.job not in JOBS or {TASKS[post.task].jobs[seat] for seat in post.seats} != {post.job}:
+                raise UserError(
+                    f"The policy {name!r} needs another plain name, and seats that have one job between them."
+                )
 
         def seeded(name: str, make: Callable[..., Module], *arguments: object) -> Module:
             with torch.random.fork_rng(devices=()):

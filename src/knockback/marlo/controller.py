@@ -75,12 +75,14 @@ def players_by(method: str, agent: Hierarchy, task: str, games: int, seed: int) 
         return [partial(_student, agent, generator, seat) for seat in range(SEATS)]
     if method == "random":
         return Controller(agent, games, lambda _, new: rng.integers(len(agent.tasks), size=len(new)), generator).players
-    return Controller(agent, games, partial(select, agent), generator).players
+    return Controller(
+        agent, games, lambda simulation, new: verdict(recognise(agent, simulation, new)), generator
+    ).players
 
 
-def select(agent: Hierarchy, simulation: MissionSimulation, games: Array) -> Array:
-    """The task, from the two frames that there are before any command."""
-    return recognise(agent, simulation, games).sum(1).argmax(1)
+def verdict(beliefs: Array) -> Array:
+    """The task that both seats' frames together point to. The controller asks before any command."""
+    return beliefs.sum(1).argmax(1)
 
 
 @torch.no_grad()

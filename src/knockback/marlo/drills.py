@@ -34,7 +34,9 @@ class Drill:
             for seat in post.seats:
                 players[seat] = Pupil(Performer(agent.policies[name], eyes, seat, games), post.job)
         simulation = MissionSimulation(scenery.draw(self.task, 4 * games, first_scene), games, seed, threads=threads)
-        self._practice = Practice(self.task, simulation, players)
+        self._practice = Practice(
+            self.task, simulation, players, scenery.is_ours
+        )  # of others the planner may see too little
 
     def iterate(self, moment: Moment, rng: np.random.Generator, generator: torch.Generator) -> tuple[int, Row]:
         stage, ppo, practice = self.stage, self.stage.ppo, self._practice

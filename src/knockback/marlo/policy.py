@@ -9,7 +9,6 @@ import torch
 from msgspec import Meta
 from torch import Tensor, nn
 
-from knockback.agents.design import Width
 from knockback.agents.distribution import Distribution
 from knockback.agents.network import Brain, Convolutions
 from knockback.envs.missions.simulation import MissionSimulation
@@ -22,6 +21,9 @@ from knockback.marlo.tasks import JOBS
 from knockback.missions.commands import code_of
 from knockback.missions.state import GRID_SIZE
 
+Width = Annotated[int, Meta(ge=1, le=1024)]
+Channels = Annotated[int, Meta(ge=1, le=256)]
+Names = Annotated[tuple[str, ...], Meta(max_length=16)]
 CHUNK = 32  # frames that the eyes take at once, which keeps their work in the cache
 
 
@@ -31,15 +33,15 @@ class Build:
 
     sense: Literal["frame", "map"] = "frame"
     """Convolutions over the present frame, or eyes that fill in a remembered map."""
-    channels: Annotated[tuple[Width, ...], Meta(min_length=3, max_length=3)] = (16, 32, 32)
+    channels: Annotated[tuple[Channels, ...], Meta(min_length=3, max_length=3)] = (16, 32, 32)
     """Of the convolutions."""
-    layers: Annotated[tuple[Width, ...], Meta(min_length=1, max_length=16)] = (128,)
+    layers: Annotated[tuple[Width, ...], Meta(min_length=1, max_length=4)] = (128,)
     """Widths of the dense layers."""
     radius: Annotated[int, Meta(ge=0, le=10)] = 3
     """Of the square of the map that it reads."""
-    planes: tuple[str, ...] = ()
+    planes: Names = ()
     """Those of the map that it reads."""
-    things: tuple[str, ...] = ()
+    things: Names = ()
     """What it is told the remembered routes to."""
 
 

@@ -1,7 +1,7 @@
 """Playing an iteration's rounds for PPO: some seats learn, and the others are played for them."""
 
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -45,7 +45,7 @@ class Pupil:
         self.hopeless = np.zeros(len(games), bool)
         if self.taught:
             best = best_commands(simulation, games, self.performer.seat, self.job)
-            self.hopeless = ~best.any(1)
+            self.hopeless = best.sum(1) == 0
             chances = torch.from_numpy(best.T + np.float32(UNCHOSEN))
             advice = (chances / chances.sum(0)).log()[None]
             silent = self.hopeless | (first & bool(self.performer.policy.job.opening))
@@ -55,8 +55,9 @@ class Pupil:
 
 
 class Practice:
-    def __init__(self, task: str, simulation: MissionSimulation, players: Sequence[Player]) -> None:
-        self.task, self.simulation, self.players = task, simulation, players
+    def __init__(self, task: str, simulation: MissionSimulation, players: Sequence[Player], gives_up: bool) -> None:
+        """With `gives_up`, an episode that the teacher cannot finish is paid to its quota, and stops there."""
+        self.task, self.simulation, self.players, self.gives_up = task, simulation, players, gives_up
         self.pupils = [player for player in players if isinstance(player, Pupil)]
         self.games = np.arange(simulation.num_games)
         self.first, self.returns = np.ones(len(self.games), bool), np.zeros(len(self.games))
@@ -66,7 +67,7 @@ class Practice:
     def collect(
         self, horizon: int, weights: Mapping[str, float], taught: bool, generator: torch.Generator
     ) -> tuple[list[Rollout], Tally]:
-        """A rollout for each pupil. An episode that the teacher gives up on is paid to its end, and stops there."""
+        """A rollout for each pupil."""
         simulation, tally = self.simulation, Tally([], [])
         for pupil in self.pupils:
             pupil.record, pupil.generator, pupil.taught = Recorder(horizon), generator, taught
@@ -75,7 +76,7 @@ class Practice:
                 pupil.time = time
             terms = play_round(simulation, self.players, self.games, self.first)
             over = simulation.episodes["over"]
-            hopeless = np.any([pupil.hopeless for pupil in self.pupils], axis=0) & ~over
+            hopeless = np.any([pupil.hopeless for pupil in self.pupils], axis=0) & ~over & self.gives_up
             terms["command"][hopeless] += STEP_REWARD * (QUOTA - simulation.episodes["actors"]["commands"][hopeless])
             rewards = sum(weight * self._term(terms, name) for name, weight in weights.items())
             self.first = over | hopeless
@@ -95,6 +96,8 @@ class Practice:
         ], tally
 
     def _term(self, terms: Array, name: str) -> Array:
+        if name == "success":
+            return succeeded(self.task, self.simulation)[:, None]
         return side_reward(self.simulation) if name == "side" else terms[name]
 
 
@@ -115,7 +118,7 @@ def joined(rollouts: Sequence[Rollout]) -> Rollout:
     if len(rollouts) == 1:
         return rollouts[0]
 
-    def join(parts: Sequence[torch.Tensor | tuple[torch.Tensor, ...] | None]) -> object:
+    def join(parts: Any) -> Any:
         if isinstance(parts[0], tuple):
             return type(parts[0])(*(torch.cat(tensors, -1) for tensors in zip(*parts, strict=True)))
         return None if parts[0] is None else torch.cat(parts, 1)

@@ -102,7 +102,7 @@ def write_marlo_report(path: Path, agent: Hierarchy, results: Results, scenes: s
         "Challenge”) come from real Minecraft and other scenes, so they are no direct comparison; its Mob Chase return "
         "also counts walking out of the pen."
     )
-    charts = [chart for name, rows in card.history.items() for chart in _charts(name.replace("_", " "), rows)]
+    charts = [chart for name, rows in card.history.items() for chart in _charts(name, rows, name in card.without_eyes)]
     stages = [
         (name, f"{rows[-1]['steps']:,.0f}", f"{rows[-1]['seconds'] / 60:.1f}")
         for name, rows in card.history.items()
@@ -113,7 +113,8 @@ def write_marlo_report(path: Path, agent: Hierarchy, results: Results, scenes: s
     )
 
 
-def _charts(stage: str, rows: Sequence[Row]) -> Iterator[Chart]:
+def _charts(name: str, rows: Sequence[Row], from_state: bool) -> Iterator[Chart]:
+    stage = name.replace("_", " ") + ", from state" * from_state
     for key, title in (("return", "return"), ("success_rate", "success"), ("errors", "errors a frame")):
         curves = {
             label: ([row["steps"] for row in rows if name in row], [row[name] for row in rows if name in row])

@@ -18,7 +18,7 @@ from knockback.marlo.agent import AGENT_FILE, Card, Hierarchy, Row, load_hierarc
 from knockback.marlo.drills import Drill
 from knockback.marlo.lessons import Lesson
 from knockback.marlo.scenery import Scenery
-from knockback.marlo.settings import MarloSettings, Stage, check
+from knockback.marlo.settings import MarloSettings, Stage, budgeted, check, configure
 from knockback.missions.loader import load_mission
 from knockback.training.checkpoint import restore_learner, tensors_of_learner
 from knockback.training.folder import Folder, Stamp, package_versions
@@ -69,26 +69,32 @@ def train(
             shutil.copyfile(path, out / name)
         if init:
             save_hierarchy(out / START, agent)
-        settings = dataclasses.replace(settings, missions=tuple(names))
+        stages = {name: stage for name, stage in settings.stages.items() if _applies(stage, agent)}
+        stages = budgeted(stages, settings.steps, settings.minutes)
+        settings = dataclasses.replace(settings, missions=tuple(names), stages=stages)
         folder.write_manifest(Manifest(folder.format, package_versions(), settings))
     return resume(out, watcher)
 
 
-def resume(path: Path, watcher: Watcher | None = None) -> Hierarchy:
+def resume(
+    path: Path, watcher: Watcher | None = None, steps: int | None = None, minutes: float | None = None
+) -> Hierarchy:
+    """Go on with a run. With `steps` or `minutes`, its policies then train for that much longer."""
     folder = Folder(path, MANIFEST)
-    settings = folder.read(Manifest).settings
-    check(settings)
+    manifest = folder.read(Manifest)
+    check(settings := manifest.settings)
     with folder.claimed():
+        if steps is not None or minutes is not None:
+            settings = _extended(settings, steps, minutes)
+            folder.write_manifest(dataclasses.replace(manifest, settings=settings))
         torch.set_num_threads(settings.threads or usable_cores())
         scenery = Scenery(settings.scenes, [load_mission(path / name) for name in settings.missions])
         agent = _new_agent(settings, scenery)
         if (path / START).exists():
             _adopt(agent, load_hierarchy(path / START))
         (path / "stages").mkdir(exist_ok=True)
-        stages = {name: stage for name, stage in settings.stages.items() if _applies(stage, agent)}
-        for name, stage in stages.items():
-            steps, seconds = _budget(stage, list(stages.values()), settings)
-            _StageRun(path, name, stage, agent, settings).finish(scenery, steps, seconds, watcher or (lambda *_: None))
+        for name, stage in settings.stages.items():
+            _StageRun(path, name, stage, agent, settings).finish(scenery, watcher or (lambda *_: None))
         save_hierarchy(path / AGENT_FILE, agent)
     return agent
 
@@ -101,7 +107,8 @@ def _new_agent(settings: MarloSettings, scenery: Scenery) -> Hierarchy:
     posts = {name: post for name, post in settings.policies.items() if post.task in scenery.tasks}
     mapped = {post.task for post in posts.values() if post.build.sense == "map"}
     lenses = {task: scenery.lens(task, task in mapped) for task in scenery.tasks}
-    return Hierarchy(Card(settings.recipe, lenses, posts, settings.seed, scenery.description))
+    truthful = tuple(name for name, stage in settings.stages.items() if stage.truth)
+    return Hierarchy(Card(settings.recipe, lenses, posts, settings.seed, scenery.description, without_eyes=truthful))
 
 
 def _adopt(agent: Hierarchy, start: Hierarchy) -> None:
@@ -114,19 +121,21 @@ def _adopt(agent: Hierarchy, start: Hierarchy) -> None:
     agent.load_state_dict(own | {name: theirs[name] for name in names})
 
 
-def _budget(stage: Stage, stages: Sequence[Stage], settings: MarloSettings) -> tuple[float, float]:
-    """The stage's share of the run's steps and seconds."""
-    if not stage.minutes or (settings.steps is None and settings.minutes is None):
-        return stage.steps, np.inf
-    steps = stage.steps / sum(other.steps for other in stages) * (settings.steps or np.inf)
-    return steps, stage.minutes / sum(other.minutes for other in stages) * 60 * (settings.minutes or np.inf)
+def _extended(settings: MarloSettings, steps: int | None, minutes: float | None) -> MarloSettings:
+    """Go through the last stage of each policy once more."""
+    configure({"steps": steps, "minutes": minutes})  # checks them
+    last = {policy: name for name, stage in settings.stages.items() for policy in stage.policies}
+    again = {
+        f"{name}_{len(settings.stages)}": stage for name, stage in settings.stages.items() if name in last.values()
+    }
+    return dataclasses.replace(settings, stages=settings.stages | budgeted(again, steps, minutes))
 
 
 class _StageRun:
     """Every draw follows from the seed, the stage's name and the iteration. Episodes in progress are not saved."""
 
     def __init__(self, path: Path, name: str, stage: Stage, agent: Hierarchy, settings: MarloSettings) -> None:
-        self.path, self.name, self.agent, self.settings = path, name, agent, settings
+        self.path, self.name, self.stage, self.agent, self.settings = path, name, stage, agent, settings
         self.work = Drill(agent, stage) if stage.kind == "policy" else Lesson(agent, stage)
         self.checkpoint, self.progress = path / "stages" / f"{name}.safetensors", Progress()
         if self.checkpoint.exists():
@@ -138,7 +147,9 @@ class _StageRun:
                 raise UserError(f"{self.checkpoint} does not fit {MANIFEST}. Has either been edited?") from None
         agent.card.history[name] = self.progress.history
 
-    def finish(self, scenery: Scenery, most_steps: float, most_seconds: float, watcher: Watcher) -> None:
+    def finish(self, scenery: Scenery, watcher: Watcher) -> None:
+        most_steps = self.stage.steps if "steps" in self.stage.ends_by else np.inf
+        most_seconds = 60 * self.stage.minutes if "minutes" in self.stage.ends_by else np.inf
         progress, saved_at, rows, fresh = self.progress, time.monotonic(), list[Row](), True
         while progress.share < 1:
             began = time.perf_counter()
@@ -165,7 +176,7 @@ class _StageRun:
             watcher(self.name, progress)
 
     def _save(self) -> None:
-        tensors = {}
+        tensors: dict[str, torch.Tensor] = {}
         for part, module in self.work.modules.items():
             tensors |= tensors_of_learner(module, self.work.optimisers[part], f"{part}/")
         write_tensors(self.checkpoint, "MARLO stage", self.progress, tensors)

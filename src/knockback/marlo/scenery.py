@@ -15,6 +15,7 @@ ENDLESS_MIXES = {"build_battle": ("build_battle", "build_battle_4", "build_battl
 class Scenery:
     def __init__(self, which: str, missions: Sequence[Mission] = ()) -> None:
         self.which, self._given = which, {task: [m for m in missions if task_of(m) == task] for task in TASKS}
+        self.is_ours = not missions
         self.tasks = [task for task in TASKS if self._given[task] or not missions]
         self.description = ", ".join(m.name for m in missions) or {"train": "five scenes a task"}.get(
             which, "endless scenes"

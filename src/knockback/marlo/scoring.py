@@ -9,7 +9,7 @@ from knockback.envs.missions.simulation import MissionSimulation, shaped
 from knockback.errors import require_whole
 from knockback.jit import Array
 from knockback.marlo.agent import Hierarchy
-from knockback.marlo.controller import players_by, recognise
+from knockback.marlo.controller import players_by, recognise, verdict
 from knockback.marlo.players import Player, play_round
 from knockback.marlo.tasks import TASKS, succeeded
 from knockback.missions.mission import Mission
@@ -75,7 +75,7 @@ def score(
         beliefs = recognise(agent, simulation, games)
         frames.append(beliefs.argmax(2).ravel() == agent.tasks.index(task))
         if first:
-            starts.append(beliefs.sum(1).argmax(1) == agent.tasks.index(task))
+            starts.append(verdict(beliefs) == agent.tasks.index(task))
 
     def seating(games: int, own_seed: int) -> list[Player]:
         return players_by(method, agent, task, games, own_seed)

@@ -1,8 +1,9 @@
 """The settings of a MARLÖ run, from a recipe, a TOML file and flags."""
 
+import math
 import tomllib
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from importlib.resources import files
 from typing import Annotated, Any, Literal
 
@@ -10,23 +11,23 @@ from msgspec import Meta
 
 from knockback.envs.missions.simulation import SHAPED
 from knockback.errors import UserError, require_known
-from knockback.marlo.agent import Post
+from knockback.marlo.agent import Post, Seed
 from knockback.marlo.tasks import TASKS
 from knockback.training.configure import converted, merged
 from knockback.training.schedule import Schedule, points_of
 from knockback.training.settings import PPO, Share
 
+Ends = tuple[Literal["steps", "minutes"], ...]
 RECIPES = ("fast", "paper")
-TERMS = (*SHAPED, "damage_dealt", "side")
+TERMS = (*SHAPED, "damage_dealt", "side", "success")
 
 
 @dataclass(frozen=True)
 class Stage:
     kind: Literal["selector", "eyes", "policy", "student"]
     steps: Annotated[int, Meta(ge=1)]  # frames, or decisions
-    minutes: Annotated[
-        float, Meta(ge=0)
-    ]  # its weight where the budget is in minutes; 0 keeps to `steps` whatever it is
+    minutes: Annotated[float, Meta(ge=0)]  # its share of a budget in minutes; with 0, no budget changes the stage
+    ends_by: Ends = ("steps",)
     task: str | None = None  # of eyes or policies
     policies: tuple[str, ...] = ()  # that learn
     partner: Literal["trained", "planner", "passes"] = "trained"  # who has the seats that do not
@@ -46,7 +47,7 @@ class MarloSettings:
     missions: tuple[str, ...] = ()  # files in the run's folder, in place of our scenes
     minutes: Annotated[float, Meta(gt=0, le=1e7)] | None = None  # shared out among the stages
     steps: Annotated[int, Meta(ge=1)] | None = None
-    seed: Annotated[int, Meta(ge=0, le=2**31 - 1)] = 0
+    seed: Seed = 0
     threads: Annotated[int, Meta(ge=1, le=1024)] | None = None
 
 
@@ -64,10 +65,27 @@ def configure(*layers: Mapping[str, Any]) -> MarloSettings:
     return settings
 
 
+def budgeted(stages: Mapping[str, Stage], steps: int | None, minutes: float | None) -> dict[str, Stage]:
+    """Share a budget out among some stages, in proportion to their own steps or minutes."""
+    all_steps, all_minutes = (sum(getattr(stage, unit) for stage in stages.values()) for unit in ("steps", "minutes"))
+
+    def share(stage: Stage) -> Stage:
+        if steps:
+            stage = replace(stage, steps=math.ceil(stage.steps / all_steps * steps), ends_by=("steps",))
+        if minutes:
+            ends_by: Ends = ("steps", "minutes") if steps else ("minutes",)
+            stage = replace(stage, minutes=stage.minutes / all_minutes * minutes, ends_by=ends_by)
+        return stage
+
+    return {name: share(stage) if stage.minutes else stage for name, stage in stages.items()}
+
+
 def check(settings: MarloSettings) -> None:
     for name, stage in settings.stages.items():
         if not name.isidentifier():
             raise UserError(f"The stage {name!r} needs a name of letters, digits and underscores.")
+        if not stage.ends_by or ("minutes" in stage.ends_by and not stage.minutes):
+            raise UserError(f"The stage {name} needs steps or minutes to end by.")
         if stage.kind in ("eyes", "policy"):
             require_known(f"task in the stage {name}:", stage.task, TASKS)
         own = [policy for policy, post in settings.policies.items() if post.task == stage.task]

@@ -35,7 +35,7 @@ class Lens(NamedTuple):
         return np.stack([right / half / self.aspect, (-ahead * sin - up * cos) / half], -1)
 
     def shows(self, points: Array) -> Array:
-        return (abs(self.project(points)) < 1).all(-1)
+        return abs(self.project(points)).max(-1) < 1
 
 
 class Sight:
@@ -52,7 +52,7 @@ class Sight:
             [[self.middles + face + np.array([0, level + 0.08, 0]) for face in faces] for level in (0, 1)]
         )
         sizes = ((0.49, 0, 1), (0.49, 1, 2), (BODY, 0, 1.9))
-        shadows = np.array([[_hides(middle, *size, probes) for middle in middles] for size in sizes])
+        shadows = np.array([[_hides(middle, probes, *size) for middle in middles] for size in sizes])
         self._shadows = torch.from_numpy(shadows.reshape(len(sizes) * len(middles), -1)).float()
         self._framed = torch.from_numpy(lens.shows(probes))
         self._wedge = torch.from_numpy((RADIUS - _WEDGE[:, 1]) * SIDE + RADIUS + _WEDGE[:, 0])
@@ -74,7 +74,7 @@ def sight_through(lens: Lens) -> Sight:
     return Sight(lens)
 
 
-def _hides(middle: Array, half: float, bottom: float, top: float, probes: Array) -> Array:
+def _hides(middle: Array, probes: Array, half: float, bottom: float, top: float) -> Array:
     """Whether a box stands between the eye and each probe. It hides none in its own column but the layer beneath."""
     low, high = middle + np.array([-half, bottom, -half]), middle + np.array([half, top, half])
     rays = probes - EYE

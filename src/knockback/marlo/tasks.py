@@ -63,13 +63,16 @@ def task_of(mission: Mission) -> str:
 
 
 def succeeded(task: str, simulation: MissionSimulation) -> Array:
-    """For each game that is over: a finished structure, all treasure and then the exit, or a catch."""
+    """For each game that is over: a finished structure, all treasure and then an exit that pays, or a catch."""
     episodes, scripts = simulation.episodes, simulation.tables.scripts
 
     def ended_by(trigger: Trigger) -> Array:
         return episodes["endings"] >> trigger & 1 > 0
 
-    if task == "treasure_hunt":
-        treasure = np.count_nonzero(scripts["start"]["drops"]["item"], axis=1)[episodes["scene"]]
-        return ended_by(Trigger.TOUCH) & ~ended_by(Trigger.DEATH) & (episodes["actors"]["collected"][:, 0] >= treasure)
-    return ended_by(Trigger.CATCH) if task == "mob_chase" else episodes["completed"].copy()
+    if task != "treasure_hunt":
+        return ended_by(Trigger.CATCH) if task == "mob_chase" else episodes["completed"].copy()
+    clauses = scripts["clauses"][episodes["scene"]]
+    just_fired = np.take_along_axis(episodes["fired"], clauses["latch"], 1) == episodes["tick"][:, None]
+    paid = just_fired & (clauses["trigger"] == Trigger.TOUCH) & (clauses["owner"] == 0) & (clauses["pays"][..., 0] > 0)
+    treasure = np.count_nonzero(scripts["start"]["drops"]["item"], axis=1)[episodes["scene"]]
+    return ended_by(Trigger.TOUCH) & paid.any(1) & (episodes["actors"]["collected"][:, 0] >= treasure)

@@ -43,13 +43,12 @@ class Handlers:
                 (Trigger.COMPLETE, "rewardForCompletion", 200),
             ):
                 yield Rule(trigger, seat, pays=self._pay(copying, name, "rewardDistribution", default), held=held)
-        death = self._pay(
-            self.element.optional("RewardForMissionEnd"), "rewardForDeath", "rewardForDeathDistribution", 0
-        )
-        yield Rule(Trigger.DEATH, seat, pays=death, quits=True)
 
     def quits(self) -> Iterator[tuple[str, Rule]]:
         seat = self.seat
+        end = self.element.optional("RewardForMissionEnd")
+        death = self._pay(end, "rewardForDeath", "rewardForDeathDistribution", 0)
+        yield "malmo_agent_died", Rule(Trigger.DEATH, seat, pays=death, quits=True)
         if quota := self.element.find("AgentQuitFromReachingCommandQuota"):
             yield _code(quota), Rule(Trigger.QUOTA, seat, quits=True, limit=quota.whole("total", low=1))
         for block in self.element.optional("AgentQuitFromTouchingBlockType").all("Block"):

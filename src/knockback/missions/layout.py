@@ -147,7 +147,8 @@ def _write_rules(mission: Mission, blocks: Array, script: Any) -> None:
     numbering = {Trigger.TOUCH: block_number, Trigger.COLLECT: item_number, Trigger.CATCH: _species}
     _require_few("rewards and quit rules", sum(len(rule.subjects) or 1 for rule in mission.rules), MAX_RULES)
     count = once_a_block = 0
-    for latch, rule in enumerate(mission.rules):
+    latches = [rule.latch or index for index, rule in enumerate(mission.rules)]
+    for latch, rule in zip(map(latches.index, latches), mission.rules, strict=True):
         subjects = [numbering[rule.trigger](name) for name in rule.subjects]
         limit = NEVER if rule.trigger == Trigger.BUILD else rule.limit
         for subject in subjects or [ANYTHING]:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from knockback.engine.blocks import BLOCK_NAMES
-from knockback.engine.link import TICK_MS
+from knockback.engine.link import DAY, TICK_MS
 from knockback.errors import UserError
 from knockback.missions.elements import Element, read_root
 from knockback.missions.handlers import Handlers
@@ -23,6 +23,7 @@ from knockback.missions.mission import (
     Grid,
     Mission,
     Range,
+    Repeat,
     Role,
     Rule,
     Stack,
@@ -31,7 +32,6 @@ from knockback.missions.mission import (
 )
 from knockback.missions.records import SEATS
 
-DAY = 24000  # ticks
 LAST_SLOT = 39
 MAX_GRID, MAX_VIDEO = 2**18, 8192
 
@@ -164,13 +164,15 @@ def _rules(agents: list[Handlers], server: Element, together: Element | None) ->
         quits += [(code, Rule(Trigger.TIME, agent.seat, quits=True, limit=ticks)) for agent in agents]
     if together:
         together.text("description", "")
-    prizes = [(agent.seat, code, pay) for agent in agents for code, pay in agent.end_rewards()]
     for agent in agents:
         yield from agent.rewards()
-    for code, rule in quits:
-        for_all = together and rule.trigger not in (Trigger.TIME, Trigger.COMPLETE)  # every agent has its own of those
-        pays = [pay for seat, wanted, pay in prizes if wanted == code and (for_all or seat == rule.owner)]
-        yield rule._replace(pays=(sum(pay[0] for pay in pays), sum(pay[1] for pay in pays)))
+        for index, (wanted, pays) in enumerate(agent.end_rewards()):
+            for code, rule in quits:
+                if code == wanted and (together or rule.owner == agent.seat):
+                    yield rule._replace(
+                        pays=pays, quits=False, held=True, repeat=Repeat.ONCE, latch=f"{agent.seat} {index}"
+                    )
+    yield from (rule for _, rule in quits)
 
 
 def _role(section: Element) -> Role:

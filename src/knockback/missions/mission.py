@@ -48,6 +48,7 @@ class Rule(NamedTuple):
     limit: int = 0  # a quota in commands, or a wait or time limit in ticks
     anywhere: bool = True  # a catch counts however far off the owner is
     held: bool = False  # it pays when the mission ends
+    latch: str = ""  # rules that share one count as one for `repeat`
 
 
 class Cuboid(NamedTuple):

@@ -4,12 +4,12 @@ import math
 
 from knockback.engine.chance import fraction, mix
 from knockback.engine.geometry import Vec, add, clamp, scale, store
+from knockback.engine.link import DAY
 from knockback.jit import Array, compiled, u64
 from knockback.maps.arena import Sky
 from knockback.render.model import sine
 from knockback.render.scene import Look
 
-DAY = 24_000  # ticks: 0 is dawn and 6000 noon
 ZENITH, HORIZON = (Vec(*map(float, colour)) for colour in Sky())
 GLOW, OVERCAST, RAIN = Vec(250.0, 170.0, 110.0), Vec(150.0, 158.0, 172.0), (120, 150, 220)
 NIGHT = 0.25  # of the day's light

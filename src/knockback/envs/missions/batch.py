@@ -79,7 +79,7 @@ class MissionBatch:
         rows, columns, channels = frame_shape(self.options.size, self.options.colour, self.options.supersampling)
         self._shape = rows, columns, channels + any(role.depth for role in self.simulation.missions[0].roles)
         self.action_space = spaces.Discrete(len(self.commands))  # of one seat
-        self.observation_space = spaces.Box(0, 255, self._shape, np.uint8)
+        self.observation_space: spaces.Space[Any] = spaces.Box(0, 255, self._shape, np.uint8)
         if self.options.obs == "state":
             self.observation_space = spaces.Box(-STATE_LIMIT, STATE_LIMIT, (STATE_SIZE,), np.float32)
 
@@ -125,7 +125,7 @@ class MissionBatch:
         simulation, episodes = self.simulation, self.simulation.episodes
         terms = simulation.step(np.broadcast_to(codes, (self.num_games, SEATS)))[:, : self.seats]
         ended, cut_off = np.flatnonzero(episodes["over"]), episodes["cut_off"].copy()
-        terminated, accepted = episodes["over"] & ~cut_off, simulation.tables.accepted[:, : self.seats]
+        terminated, accepted = episodes["over"] & ~cut_off, simulation.tables.accepted[:, : self.seats].copy()
         info = {"ended": ended, "final_obs": self._observe(ended), "accepted": accepted, "reward_terms": terms}
         if self.autoreset and len(ended):
             simulation.restart(ended)

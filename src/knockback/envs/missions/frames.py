@@ -5,7 +5,7 @@ import numpy as np
 from knockback.engine.chance import mix
 from knockback.envs.cpu import in_parallel
 from knockback.envs.missions.kernels import Tables, play_of, world_of
-from knockback.jit import Array, compiled, kernel
+from knockback.jit import Array, compiled, kernel, settled
 from knockback.missions.picture import camera_of, draw_scene, is_outdoors
 from knockback.render.canvas import Canvas, canvas_for, target_on
 from knockback.render.developing import develop
@@ -63,8 +63,7 @@ def _read_depths(target: Target, depths: Array) -> None:
             depths[row, column, 0] = int(DEPTH_UNITS / max(near, DEPTH_UNITS / 255) + 0.5)
 
 
-@kernel
-def _mesh_edits(tables: Tables, rows: Array, shop: Workshop) -> bool:
+def _mesh_loop(tables: Tables, rows: Array, shop: Workshop) -> bool:
     for row in rows:
         world = world_of(tables, row >> 1)
         terrain = terrain_of(world.site.origin, world.site.size, world.edits.table + 0, world.table, world.sections)
@@ -73,4 +72,4 @@ def _mesh_edits(tables: Tables, rows: Array, shop: Workshop) -> bool:
     return True
 
 
-_render = kernel(_render_loop, fast_math=True)
+_render, _mesh_edits = settled(kernel(_render_loop, fast_math=True)), settled(kernel(_mesh_loop))

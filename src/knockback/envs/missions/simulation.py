@@ -10,7 +10,7 @@ import numpy as np
 from knockback.envs import cpu
 from knockback.envs.missions.kernels import ANY_SCENE, STEPPING, WAITING, Tables, advance, write_states
 from knockback.errors import require_whole
-from knockback.jit import Array, dtype_of
+from knockback.jit import Array, dtype_of, settled
 from knockback.maps.atlas import build_atlas
 from knockback.missions.layout import SCRIPT, lay_out
 from knockback.missions.mission import Mission
@@ -55,6 +55,7 @@ class MissionSimulation:
             require_whole("max_steps", max_steps, 1, 2**20),
         )
         self.episodes = self.tables.episodes
+        self._settled_advance, self._write_states = settled(advance), settled(write_states)
         self.reseed(seed)
 
     def reseed(self, seed: int | None) -> None:
@@ -69,18 +70,19 @@ class MissionSimulation:
 
     def step(self, commands: Array) -> Array:
         """Give each game that is not over a command code for each seat. Returns [game, seat] records of rewards."""
-        rewards, accepted = np.zeros(self.tables.rewards.shape, REWARDS), np.zeros_like(self.tables.accepted)
-        self.tables = self.tables._replace(rewards=rewards, accepted=accepted)
+        self.tables.rewards.view(np.float32)[:], self.tables.accepted[:] = 0.0, False
         self._advance(np.array(commands, np.int64, order="C"), np.full(self.num_games, STEPPING))
-        return rewards
+        return self.tables.rewards.view(np.float32).copy().view(REWARDS)
 
     def _advance(self, commands: Array, orders: Array) -> None:
         threads = min(self.threads, self.num_games // GAMES_A_THREAD)
-        cpu.in_parallel(advance, (self.tables, commands, orders, self._seed), self.num_games, threads)
+        cpu.in_parallel(self._settled_advance, (self.tables, commands, orders, self._seed), self.num_games, threads)
 
     def states(self, rows: Array) -> Array:
         states, threads = np.zeros((len(rows), STATE_SIZE), np.float32), min(self.threads, len(rows) // GAMES_A_THREAD)
-        cpu.in_parallel(write_states, (self.tables, np.ascontiguousarray(rows, np.int64), states), len(rows), threads)
+        cpu.in_parallel(
+            self._write_states, (self.tables, np.ascontiguousarray(rows, np.int64), states), len(rows), threads
+        )
         return states
 
     def frames(self, rows: Array, shape: tuple[int, int, int] = (84, 84, 3), supersampling: int = 1) -> Array:

@@ -14,7 +14,8 @@ LEAST_BUILT, MOST_BUILT = 0.2, 0.8
 def build(name: str, random: Random, palette: Palette, most_missing: int = 27) -> Mission:
     size, missing = _cuboid(random, most_missing)
     goal, copy = (0, FEET, 0), (size[0] - 1 + random.randint(3, 4), FEET, random.randint(0, 2))
-    cells = list(product(*(range(low, low + side) for low, side in zip(copy, size, strict=True))))
+    xs, ys, zs = (range(low, low + side) for low, side in zip(copy, size, strict=True))
+    cells = list(product(xs, ys, zs))
     far = copy[0] + size[0] - 1 + AISLE, FEET + size[1] - 1 + AISLE, copy[2] + size[2] - 1 + AISLE
     block = random.choice(palette.building_blocks)
     drawing = (

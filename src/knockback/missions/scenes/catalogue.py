@@ -3,6 +3,7 @@
 import zlib
 from collections.abc import Callable
 from functools import partial
+from os import PathLike
 from random import Random
 from typing import Literal, get_args
 
@@ -22,6 +23,13 @@ BUILDERS: dict[str, Callable[[str, Random, Palette], Mission]] = {
     "build_battle_4": partial(build_battle.build, most_missing=4),
     "build_battle_any": build_battle.build,
 }
+
+
+def is_mission(game: object) -> bool:
+    """Whether what names a game is a task, a mission or its file, or a list of those, and not a duel."""
+    if isinstance(game, str):
+        return game in BUILDERS or game.lower().endswith(".xml")
+    return isinstance(game, PathLike | Mission | list | tuple)
 
 
 def scenes_of(task: str, which: str, count: int = 300, first: int = 0) -> list[Mission]:

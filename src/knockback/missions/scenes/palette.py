@@ -27,12 +27,13 @@ FOR_TESTS = Palette(("Sheep", "MushroomCow"), ("Zombie",), ("thunder",), ("obsid
 EXITS = ("bone_block", "brick_block", "purpur_block", "diamond_block", "emerald_block", "lapis_block", "coal_block")
 
 
-def step_rules(quota_seats: Sequence[int] = (0, 1)) -> list[Rule]:
+def step_rules(quota_seats: Sequence[int] = (0, 1), death: float = 0.0) -> list[Rule]:
     """The cost of a command, the quota, death and a time limit that only idle agents reach."""
     return [
         Rule(Trigger.COMMAND, 0, pays=(STEP_REWARD, 0.0)),
         Rule(Trigger.COMMAND, 1, pays=(0.0, STEP_REWARD)),
         *(Rule(Trigger.QUOTA, seat, quits=True, limit=QUOTA) for seat in quota_seats),
+        *(Rule(Trigger.DEATH, seat, pays=(death, death), quits=True) for seat in range(2)),
         Rule(Trigger.TIME, 0, quits=True, limit=20_000),
     ]
 

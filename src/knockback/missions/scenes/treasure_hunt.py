@@ -44,8 +44,7 @@ def build(name: str, random: Random, palette: Palette) -> Mission:
         Role("Agent2", defender, random.choice(YAWS), 30.0, False, _arms(random), all_but("use", "jumpuse"), 1),
     )
     rules = (
-        *step_rules(quota_seats=[0]),
-        *(Rule(Trigger.DEATH, seat, pays=(-1.0, -1.0), quits=True) for seat in range(2)),
+        *step_rules(quota_seats=[0], death=-1.0),
         Rule(Trigger.COLLECT, 0, (treasure,), (0.25, 0.25)),
         Rule(Trigger.TOUCH, 0, (way_out,), (0.5, 0.5), repeat=Repeat.ONCE),
         Rule(Trigger.TOUCH, 0, (way_out,), quits=True),
