@@ -43,6 +43,8 @@ class Build:
     """Those of the map that it reads."""
     things: Names = ()
     """What it is told the remembered routes to."""
+    sharpness: Annotated[float, Meta(gt=0, le=100)] = 1.0
+    """Outside its own training, the chances of its commands are raised to this power."""
 
 
 class Policy(nn.Module):

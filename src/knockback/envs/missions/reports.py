@@ -65,8 +65,8 @@ def _entities(episode: Any, names: list[str]) -> Iterator[dict[str, Any]]:
                 "life": float(being.health)
             }
     for index, lying in enumerate(drops, len(living)):
-        if lying.item:
-            yield _entity(name_of(lying.item), index, *lying.position, 0, 0, 0, 0, 0) | {"quantity": 1}
+        if lying["item"]:
+            yield _entity(name_of(int(lying["item"])), index, *lying.position, 0, 0, 0, 0, 0) | {"quantity": 1}
 
 
 def _entity(name: str, index: int, *numbers: float) -> dict[str, Any]:
