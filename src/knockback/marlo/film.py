@@ -38,7 +38,7 @@ def film(
                 for _ in turns_of_round(simulation, players, np.arange(1), np.array([first])):
                     yield side_by_side(simulation.frames(np.arange(2), shape), names)
                 first = False
-            banner = ("SUCCESS", "gold") if succeeded(task, simulation)[0] else ("FAILURE", "#ff6655")
+            banner = ("SUCCESS", "#55ff55") if succeeded(task, simulation)[0] else ("FAILURE", "#ff6655")
             results.append(f"{mission.name}: {banner[0].lower()}")
             yield from [side_by_side(simulation.frames(np.arange(2), shape), names, [banner] * 2)] * RESULT_TURNS
 
