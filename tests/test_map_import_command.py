@@ -125,7 +125,7 @@ def test_sumo_spawns_are_found_on_the_platform_and_not_in_the_scenery(run_import
     one, other = np.array(report["spawns"][0])
     assert ((one + other) / 2).tolist() == [0.5, 64, 0.5]
     assert 9 <= np.linalg.norm(one - other) <= 12
-    assert (report["void_y"], report["warnings"]) == (arena.void_y, [])
+    assert (report["void_y"], report["warnings"]) == (64 - 4, [])
 
 
 def test_spawns_are_found_under_a_barrier_roof_and_the_void_under_the_lowest_ground(run_import):

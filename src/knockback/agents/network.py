@@ -37,7 +37,7 @@ class Convolutions(nn.Module):
         side = FRAME_SIDE // PATCH
         # A patch's row of four pixels moves as 32-bit words.
         words = frames.flatten(1).view(torch.int32).view(len(frames), side, PATCH, side, -1)
-        pixels = words.transpose(2, 3).flatten(3).view(torch.uint8).float().sub_(128).mul_(1 / 128)
+        pixels = words.transpose(2, 3).contiguous().flatten(3).view(torch.uint8).float().sub_(128).mul_(1 / 128)
         if self.standardise:
             pixels = nn.functional.layer_norm(pixels, pixels.shape[1:], eps=1e-3)
         return self.layers(pixels.permute(0, 3, 1, 2)).permute(0, 2, 3, 1).flatten(1)
