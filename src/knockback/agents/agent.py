@@ -42,7 +42,8 @@ class Agent:
             self._forget(len(inputs))
         self._begun |= starts
         if self._ticks % self.card.design.repeat == 0:
-            features, self._memory = self.network(inputs, self._begun[None], self._memory)
+            felt = self._hands.felt(self._begun)
+            features, self._memory = self.network(inputs, self._begun[None], self._memory, felt)
             self._intended = self._hands.intend(self.network.head(features)[0].sample(self._generator))
             self._begun = torch.zeros_like(starts)
         self._ticks += 1

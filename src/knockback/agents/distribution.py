@@ -14,6 +14,8 @@ from torch import Tensor, nn
 from knockback.agents.design import Design
 
 LEAST_DEVIATION = 0.05  # degrees; keeps the log-likelihood finite
+STEADY_TURN = 3.0  # degrees; smaller changes of a turn count by their square, and larger ones by their size
+UNCHOSEN, SURE_DEVIATION = 1e-3, 0.7  # of a distribution that stands for one action
 _LOG_ROOT_TAU = math.log(math.tau) / 2
 
 
@@ -55,6 +57,12 @@ class Distribution(NamedTuple):
         turns = ((self.deviations / teacher.deviations).log() + (spread - 1) / 2).sum()
         return (choices + turns) / self.means.shape[1]
 
+    def unsteadiness(self, last: Sample, held: Tensor) -> Tensor:
+        """How much an action is expected to differ from the last, as [batch]. `held` weighs each choice."""
+        kept = self.log_chances.gather(1, last.choices[:, None])[:, 0].exp()
+        jerk = ((self.means - last.turns).square() + self.deviations.square()).sum(0)
+        return held @ (1 - kept) + ((1 + jerk / STEADY_TURN**2).sqrt() - 1)
+
 
 class Head(nn.Module):
     """One linear layer from features to the value and the action parameters."""
@@ -76,6 +84,13 @@ class Head(nn.Module):
         self.register_buffer("impossible", padding[..., None] * -60.0, persistent=False)
         self.register_buffer("mean_bounds", means, persistent=False)
         self.register_buffer("deviation_bounds", deviations - LEAST_DEVIATION, persistent=False)
+
+    def certain_of(self, sample: Sample) -> Distribution:
+        """Of the distributions that this head can give, one that nearly always takes some given actions."""
+        chosen = sample.choices[:, None] == torch.arange(self.impossible.shape[1], device=sample.turns.device)[:, None]
+        means = sample.turns.clamp(-0.95 * self.mean_bounds, 0.95 * self.mean_bounds)
+        log_chances = ((chosen + UNCHOSEN).log() + self.impossible).log_softmax(1)
+        return Distribution(log_chances, means, torch.full_like(means, SURE_DEVIATION))
 
     def forward(self, features: Tensor) -> tuple[Distribution, Tensor]:
         """`features` is [batch, feature]. This always runs in float32: ratios of likelihoods need the precision."""

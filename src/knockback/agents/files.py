@@ -1,56 +1,32 @@
 """Agent files and checkpoints: safetensors, with a format, a version and a JSON description in the header."""
 
+import dataclasses
 from collections.abc import Mapping
 from os import PathLike
 from pathlib import Path
-from typing import TypeVar
 
-import msgspec
 import safetensors.torch
 import torch
 from torch import Tensor
 
 from knockback.agents.agent import Agent
 from knockback.agents.design import Card
+from knockback.agents.headers import Description, agent_path, header_for, opened
 from knockback.agents.network import Network
 from knockback.errors import UserError
 from knockback.games.game import Game
 from knockback.games.registry import stored_game
 from knockback.storage import write_whole
 
-VERSIONS = {"agent": 1, "checkpoint": 1, "MARLO agent": 1, "MARLO stage": 1}
-BEST_AGENT = "best.safetensors"  # in a run folder
-Description = TypeVar("Description")
-
 
 def write_tensors(path: Path, kind: str, description: object, tensors: Mapping[str, Tensor]) -> None:
-    header = {
-        "format": f"knockback {kind}",
-        "version": str(VERSIONS[kind]),
-        "json": msgspec.json.encode(description).decode(),
-    }
-    write_whole(path, safetensors.torch.save({name: t.detach().contiguous() for name, t in tensors.items()}, header))
+    plain = {name: tensor.detach().cpu().contiguous() for name, tensor in tensors.items()}
+    write_whole(path, safetensors.torch.save(plain, header_for(kind, description)))
 
 
 def read_tensors(path: Path, kind: str, described_by: type[Description]) -> tuple[Description, dict[str, Tensor]]:
-    if not path.is_file():
-        raise UserError(f"There is no {kind} file {path}.")
-    try:
-        with safetensors.safe_open(path, "pt") as file:
-            header = file.metadata() or {}
-            if header.get("format") != f"knockback {kind}":
-                raise UserError(
-                    f"{path} is not a Knockback {kind} file; it says it is {header.get('format', 'nothing')!r}."
-                )
-            if header.get("version") != str(VERSIONS[kind]):
-                raise UserError(
-                    f"{path} has {kind} format {header.get('version')}, and this Knockback reads {VERSIONS[kind]}. "
-                    "Upgrade Knockback to open it."
-                )
-            tensors = {name: file.get_tensor(name).clone() for name in file.keys()}  # noqa: SIM118 (not a dict)
-            return msgspec.json.decode(header.get("json", ""), type=described_by), tensors
-    except (safetensors.SafetensorError, msgspec.DecodeError) as error:
-        raise UserError(f"{path} is damaged, or is not a Knockback {kind} file: {error}.") from None
+    with opened(path, kind, described_by, "pt") as (description, file):
+        return description, {name: file.get_tensor(name).clone() for name in file.keys()}  # noqa: SIM118 (not a dict)
 
 
 def save_network(path: Path, network: Network) -> None:
@@ -58,13 +34,12 @@ def save_network(path: Path, network: Network) -> None:
 
 
 def load_network(source: str | PathLike[str], game: Game | None = None) -> tuple[Network, Game]:
-    """Open an agent file or a run folder's best agent, making sure that it plays `game` if one is given."""
-    path = Path(source)
-    card, weights = read_tensors(path / BEST_AGENT if path.is_dir() else path, "agent", Card)
+    """Open a champion, an agent file or a run folder's best agent. It must play `game`, if one is given."""
+    card, weights = read_tensors(agent_path(source, game and game.name), "agent", Card)
     if game is not None and card.game != game.name:
         raise UserError(f"{source} plays {card.game}, not {game.name}.")
     game = game or stored_game(card.game, source, "Name the game yourself: load_agent(path, game='module:attribute').")
-    if card.obs == "state" and card.state_fields != game.state_fields:
+    if card.obs == "state" and not set(card.state_fields) <= set(game.state_fields):
         raise UserError(f"{source} was trained on other state fields than those of {game.name} version {game.version}.")
     with torch.random.fork_rng(devices=()):
         network = Network(card, game)
@@ -74,7 +49,21 @@ def load_network(source: str | PathLike[str], game: Game | None = None) -> tuple
     ):
         raise UserError(f"{source} is damaged: its weights do not fit the network that it describes.")
     network.load_state_dict(weights)
-    return network, game
+    return network if card.state_fields == game.state_fields else _for_present_fields(network, game), game
+
+
+def _for_present_fields(old: Network, game: Game) -> Network:
+    """The same player, for a game whose state has gained fields since. It ignores those."""
+    with torch.random.fork_rng(devices=()):
+        network = Network(dataclasses.replace(old.card, state_fields=game.state_fields), game)
+    weights, known = old.state_dict(), len(old.card.state_fields)
+    if old.card.obs == "state":
+        first = weights["encoder.0.weight"]
+        spread = first.new_zeros(len(first), len(game.state_fields))
+        spread[:, [game.state_fields.index(name) for name in old.card.state_fields]] = first[:, :known]
+        weights["encoder.0.weight"] = torch.cat([spread, first[:, known:]], 1)
+    network.load_state_dict(weights)
+    return network
 
 
 def load_agent(source: str | PathLike[str], game: Game | None = None) -> Agent:

@@ -9,6 +9,7 @@ from torch import Tensor, nn
 
 from knockback.agents.design import Card, Design
 from knockback.agents.distribution import Head
+from knockback.agents.hands import feeling_width
 from knockback.envs.actions import choices_of
 from knockback.games.game import Game
 
@@ -20,7 +21,7 @@ CELLS, FIRST_CELL, STRIDE = 7, 17.5, 8  # of the last convolution: along a side;
 class Convolutions(nn.Module):
     """The Atari stack.
 
-    Its first layer, 8 x 8 with stride 4 is computed as 2 x 2 with stride 1 over patches of 4 x 4
+    Its first layer, 8 x 8 with stride 4, is computed as 2 x 2 with stride 1 over patches of 4 x 4
     pixels. That is the same function with the same number of weights, and twice as fast.
     """
 
@@ -73,13 +74,15 @@ class Brain(nn.Module):
         memory: int,
         options: Sequence[int],
         mouse: Design | None,
+        felt: int = 0,
     ) -> None:
+        """`felt` further inputs join the memory's, or without one the first dense layer's."""
         super().__init__()
         self.eyes = nn.Identity() if isinstance(takes, int) else takes
-        widths = (takes if isinstance(takes, int) else takes.features, *layers)
+        widths = ((takes if isinstance(takes, int) else takes.features) + (0 if memory else felt), *layers)
         dense = (module for a, b in pairwise(widths) for module in (nn.Linear(a, b), nn.ReLU(inplace=True)))
         self.encoder = nn.Sequential(*dense)
-        self.memory = Memory(widths[-1], memory) if memory else None
+        self.memory = Memory(widths[-1] + felt, memory) if memory else None
         for name, parameter in self.named_parameters():
             if name.endswith("bias"):
                 nn.init.zeros_(parameter)
@@ -91,13 +94,20 @@ class Brain(nn.Module):
     def blank_memory(self, rows: int) -> Tensor:
         return self.head.linear.bias.new_zeros(rows, 2 * self.features if self.memory else 0)
 
-    def forward(self, observations: Tensor, first: Tensor, memory: Tensor) -> tuple[Tensor, Tensor]:
+    def forward(
+        self, observations: Tensor, first: Tensor, memory: Tensor, felt: Tensor | None = None
+    ) -> tuple[Tensor, Tensor]:
         """From observations [time * row, ...] and `first` [time, row] to the head's features and the new memory."""
-        return self.interpret(self.eyes(observations), first, memory)
+        return self.interpret(self.eyes(observations), first, memory, felt)
 
-    def interpret(self, seen: Tensor, first: Tensor, memory: Tensor) -> tuple[Tensor, Tensor]:
-        features = self.encoder(seen)
-        return self.memory(features, first, memory) if self.memory else (features, memory)
+    def interpret(self, seen: Tensor, first: Tensor, memory: Tensor, felt: Tensor | None) -> tuple[Tensor, Tensor]:
+        if self.memory:
+            return self.memory(_joined(self.encoder(seen), felt), first, memory)
+        return self.encoder(_joined(seen, felt)), memory
+
+
+def _joined(features: Tensor, felt: Tensor | None) -> Tensor:
+    return features if felt is None or not felt.shape[1] else torch.cat([features, felt], 1)
 
 
 class Network(Brain):
@@ -106,5 +116,5 @@ class Network(Brain):
     def __init__(self, card: Card, game: Game) -> None:
         design, options = card.design, [choice.options for choice in choices_of(game).values()]
         takes = Convolutions(design.channels, design.standardise) if card.obs == "pixels" else len(card.state_fields)
-        super().__init__(takes, design.layers, design.memory, options, design)
+        super().__init__(takes, design.layers, design.memory, options, design, feeling_width(game, design))
         self.card = card

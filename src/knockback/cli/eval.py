@@ -6,7 +6,7 @@ from pathlib import Path
 
 from knockback.cli.display import print_table
 from knockback.cli.parsing import AgentName, MatchArguments, parse_match
-from knockback.evaluation.matches import play_match, score_of
+from knockback.evaluation.matches import Match, score_of
 from knockback.evaluation.players import find_player
 from knockback.evaluation.recordings.matches import RecordedMatch
 from knockback.evaluation.report import Table, score_table
@@ -17,7 +17,7 @@ class Arguments(MatchArguments):
     """Play many games between two agents. Seats alternate, and a draw is no win."""
 
     agent: AgentName
-    """A bot (idle, random, novice, skilled, expert), a run folder, an agent file, or module:attribute."""
+    """A bot (idle, random, novice, skilled, expert), a champion, a run folder, an agent file, or module:attribute."""
     vs: str = "expert"
     """Its opponent, named in the same way."""
     games: int = 1000
@@ -35,9 +35,10 @@ def run(words: list[str]) -> None:
         games, options, seed = arguments.games, arguments.options(), arguments.seed
         if arguments.record:
             names = arguments.agent, arguments.vs
-            score = score_of(RecordedMatch(game, players, games, options, seed, names, arguments.record))
+            match: Match = RecordedMatch(game, players, games, options, seed, names, arguments.record)
         else:
-            score = play_match(game, players[0], players[1], games, options, seed)
+            match = Match(game, players, games, options, seed)
+        score = score_of(match, closely=True)
     if arguments.json:
         print(
             json.dumps(
@@ -46,5 +47,7 @@ def run(words: list[str]) -> None:
         )
     else:
         print_table(score_table(f"{arguments.agent} in {game.name}", {arguments.vs: score}))
-        rows = [(name.replace("_", " "), f"{value:.2f}") for name, value in score.stats.items()]
-        print_table(Table("", ("How it played", "Mean"), rows))
+        rows = [
+            (name.replace("_", " "), "none" if value is None else f"{value:.2f}") for name, value in score.stats.items()
+        ]
+        print_table(Table("", ("How it played", ""), rows))

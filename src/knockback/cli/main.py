@@ -10,6 +10,8 @@ COMMANDS = {
     "demo": "Train a Sumo agent from nothing, score it, and write a video and a report",
     "train": "Train an agent by self-play",
     "resume": "Go on with a run",
+    "distill": "Teach an agent on pixels to play as any other agent does",
+    "clone": "Teach an agent to play as in some recordings",
     "eval": "Play many games between two agents and print the score",
     "watch": "Film games between two agents",
     "rank": "Rate several agents in a round robin",

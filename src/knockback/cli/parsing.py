@@ -55,6 +55,8 @@ class MatchArguments:
     knockback: dict[str, float] = field(default_factory=Knockback()._asdict)
     """Strengths in blocks a tick."""
     kit: Suppress[dict[str, Any]] = field(default_factory=dict)
+    without: UseAppendAction[tuple[str, ...]] = ()
+    """An item of the hotbar, such as bow, that the first agent is not given; may repeat."""
     hide_unseen: bool = False
     """The state leaves out an opponent or a missile that is off screen."""
     skins: Path | None = None
@@ -65,7 +67,7 @@ class MatchArguments:
     """The same seed gives the same games."""
 
     def options(self) -> Options:
-        names = "ping", "jitter", "knockback", "kit", "hide_unseen", "skins", "emblems"
+        names = "ping", "jitter", "knockback", "kit", "without", "hide_unseen", "skins", "emblems"
         return Options(maps=self.map, **{name: getattr(self, name) for name in names})
 
 

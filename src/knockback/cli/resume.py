@@ -19,6 +19,8 @@ class Arguments:
     """Extend its budget by this many steps."""
     game: str | None = None
     """The run's game, if it is not built in: a run folder never causes an import by itself."""
+    teacher: str | None = None
+    """Its teacher, if that is a module:attribute."""
 
 
 def run(words: list[str]) -> None:
@@ -27,8 +29,9 @@ def run(words: list[str]) -> None:
         return _resume_marlo(arguments)
     from knockback.training.run import resume
 
+    trusted = [name for name in (arguments.game, arguments.teacher) if name]
     with progress_display(arguments.folder) as watcher:
-        progress = resume(arguments.folder, arguments.minutes, arguments.steps, watcher, arguments.game)
+        progress = resume(arguments.folder, arguments.minutes, arguments.steps, watcher, trusted)
     print(f"{arguments.folder} is done, at {progress.steps:,} steps. To go further, add --minutes or --steps.")
 
 

@@ -1,5 +1,6 @@
 import argparse
 import dataclasses
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -7,7 +8,7 @@ from knockback.cli.display import progress_display
 from knockback.cli.parsing import GameName, Maps, Ping, named_game, parse
 from knockback.games.registry import find_game
 from knockback.storage import unused_path
-from knockback.training.configure import configure, layered, read_config
+from knockback.training.configure import Table, configure, layered, read_config
 from knockback.training.settings import Settings
 
 
@@ -28,7 +29,13 @@ class Arguments(Settings):
 
 
 def run(words: list[str]) -> None:
-    arguments = dataclasses.asdict(parse(Arguments, "train", words, default=_defaults(words)))
+    start(Arguments, "train", words)
+
+
+def start(kind: type[Arguments], command: str, words: list[str], *layers: Table) -> None:
+    """Train with the flags of a command, whose defaults `layers` change."""
+    defaults = kind(**vars(_defaults(command, words, layers)))
+    arguments = dataclasses.asdict(parse(kind, command, words, default=defaults))
     out, _ = arguments.pop("out"), arguments.pop("config")
     settings = configure(arguments["game"], arguments)
     out = out or unused_path(Path("runs") / find_game(settings.game).name)
@@ -40,14 +47,17 @@ def run(words: list[str]) -> None:
     print(f"The agent is {out}, and its report is {out / 'report.html'}.")
 
 
-def _defaults(words: list[str]) -> Arguments:
-    """The game, recipe, observation and config file decide the defaults of all other flags, so they are read first."""
+def _defaults(command: str, words: list[str], layers: tuple[Table, ...]) -> Settings:
+    """The game and a few flags decide the defaults of all other flags, so they are read first."""
     early = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
-    for flag in ("--recipe", "--obs", "--config", "--map"):
-        early.add_argument(flag, nargs="?")
+    for flag in ("recipe", "obs", "init", "exploit", "config", "map", "minutes", "steps", "teacher.agent"):
+        early.add_argument(f"--{flag}", nargs="?")
     given = vars(early.parse_known_args(words)[0])
-    chosen = {name: given[name] for name in ("recipe", "obs") if given[name]} | ({"map": ()} if given["map"] else {})
-    settings = layered(
-        named_game("train", words), read_config(Path(given["config"])) if given["config"] else {}, chosen
-    )[0]
-    return Arguments(**vars(settings))
+    chosen = {name: given[name] for name in ("recipe", "obs", "init", "exploit") if given[name]}
+    chosen |= {"map": ()} if given["map"] else {}
+    chosen |= {"teacher": {"agent": given["teacher.agent"]}} if given["teacher.agent"] else {}
+    for name, number in (("minutes", float), ("steps", int)):
+        with suppress(TypeError, ValueError):  # the real parser has the better message
+            chosen[name] = number(given[name])
+    config = read_config(Path(given["config"])) if given["config"] else {}
+    return layered(named_game(command, words), *layers, config, chosen)[0]

@@ -11,8 +11,8 @@ from knockback.engine.client import apply_update, handle_keys, handle_mouse
 from knockback.engine.gear import armed
 from knockback.engine.geometry import Vec, load, store, sub
 from knockback.engine.hand import lay_edits, lift_edits
-from knockback.engine.health import equip
-from knockback.engine.knockback import Knockback
+from knockback.engine.health import equip, withhold
+from knockback.engine.knockback import Knockback, stretched
 from knockback.engine.life import clear_deeds, describe, write_status
 from knockback.engine.link import TICK_MS, Link, delay, next_report_at, slot_of, update_is_due
 from knockback.engine.missiles import fly_missiles
@@ -21,7 +21,7 @@ from knockback.engine.player import Player, note_pose
 from knockback.engine.server import clear_news, finish_tick, handle_report, write_update
 from knockback.engine.view import View, show_at
 from knockback.engine.world import Edits, World
-from knockback.jit import Array, Record, compiled, compiled_apart, f32, i8, i32, u32, u64
+from knockback.jit import Array, Record, compiled, compiled_apart, f32, i8, i32, u16, u32, u64
 
 
 class Outcome(IntEnum):
@@ -37,9 +37,11 @@ class Conditions(Record):
 
     seed: u64
     knockback: Knockback
+    knockback_spread: f32  # each game scales the level strengths, and the upward ones, by up to this share either way
+    withheld: Annotated[list[u16], 2]  # a bit for each slot of the hotbar that a seat must do without
     least_ping: Annotated[list[f32], 2]  # a seat's round trip in milliseconds is drawn between these
     most_ping: Annotated[list[f32], 2]
-    alternate_pings: bool  # in odd games the seats swap pings
+    alternate: bool  # in odd games the seats swap their pings and what is withheld
     blinkered: bool
     client_only: bool  # the server is elsewhere: the caller takes the reports from the rings and puts the updates in
     jitter: f32
@@ -50,6 +52,7 @@ class Conditions(Record):
     spread: f32  # how far out those may lie, from 0 for the centre to 1 for the usual spawns
     barriers: f32  # how much of the map is open, where a game has barriers
     shoves: f32  # the chance each tick that a player near the other is displaced and turned
+    clutter: f32  # the share of games that start with obstacles, where a game has any
 
 
 class Seat(Record):
@@ -64,6 +67,8 @@ class Duel(Record):
     map: i32
     episode: u32
     outcome: i8
+    farther: f32  # the share by which this game's knockback is stronger than the conditions', along the ground
+    higher: f32
     edits: Edits
     seats: Annotated[list[Seat], 2]
     board: Any  # whatever else the game's rules keep track of
@@ -73,9 +78,12 @@ class Duel(Record):
 def take_seats(duel: Duel, world: World, conditions: Conditions, odd: bool) -> None:
     """Connect both players, and stand them face to face on one of the map's pairs of spawns."""
     pair, side = world.site.spawns[below(duel.chance, world.site.spawn_count)], below(duel.chance, 2)
+    if conditions.knockback_spread > 0.0:
+        duel.farther = uniform(duel.chance, -1.0, 1.0) * conditions.knockback_spread
+        duel.higher = uniform(duel.chance, -1.0, 1.0) * conditions.knockback_spread
     for index in range(2):
         seat = duel.seats[index]
-        line = index ^ int(odd and conditions.alternate_pings)
+        line = index ^ int(odd and conditions.alternate)
         seat.client.ping = uniform(duel.chance, conditions.least_ping[line], conditions.most_ping[line])
         seat.link.latency, seat.link.jitter = seat.client.ping / 2 / TICK_MS, conditions.jitter / TICK_MS
         seat.link.phase = uniform(duel.chance, 0.01, 0.99)
@@ -83,6 +91,7 @@ def take_seats(duel: Duel, world: World, conditions: Conditions, odd: bool) -> N
         place(seat.player.body, feet, round(yaw_towards(sub(opposite, feet))), 0.0)
         seat.player.side = seat.client.side = index ^ side
         seat.client.blinkered = conditions.blinkered
+        withhold(seat.player, conditions.withheld[line])
         equip(seat.player, world)
 
 
@@ -137,6 +146,7 @@ def client_moves(duel: Duel, index: int, world: World, ring: Array, action: Acti
 @compiled
 def run_server(duel: Duel, world: World, rings: Array, conditions: Conditions) -> None:
     """Handle the reports that have arrived, in the order of their arrival, and then move the missiles."""
+    strength = stretched(conditions.knockback, duel.farther, duel.higher)
     for seat in range(2):
         clear_news(duel.seats[seat].player.news)
         clear_deeds(duel.seats[seat].player)
@@ -148,10 +158,10 @@ def run_server(duel: Duel, world: World, rings: Array, conditions: Conditions) -
         index = u64(second < first)
         sender, other = duel.seats[index], duel.seats[index ^ u64(1)]
         report = slot_of(rings[index], sender.link.reports_read).report
-        handle_report(sender.player, other.player, world, report, conditions.knockback, duel.chance)
+        handle_report(sender.player, other.player, world, report, strength, duel.chance)
         sender.link.reports_read += 1
     for seat in range(2):
-        fly_missiles(duel.seats[seat].player, duel.seats[1 - seat].player, world, conditions.knockback, duel.chance)
+        fly_missiles(duel.seats[seat].player, duel.seats[1 - seat].player, world, strength, duel.chance)
 
 
 @compiled

@@ -138,6 +138,7 @@ class Life(Record):
     absorption_ticks: i16
     arrow_timer: i16
     score: i16
+    withheld: u16  # a bit for each slot that a fresh kit leaves empty
     inventory: Inventory
     missiles: Annotated[list[Missile], MISSILES]
 

@@ -4,7 +4,7 @@ import math
 
 from knockback.engine.chance import Stream, below
 from knockback.engine.gear import GONE, MAX_FOOD, MAX_HEALTH, MISSILES, armed, item_in, kind_in
-from knockback.engine.items import ITEM_DAMAGE, SWORD
+from knockback.engine.items import BOW, HOTBAR, ITEM_DAMAGE, SWORD
 from knockback.engine.player import Player
 from knockback.engine.world import World
 from knockback.jit import compiled, f32
@@ -18,10 +18,19 @@ APPLE_ABSORPTION_TICKS, APPLE_REGENERATION_TICKS, APPLE_HEAL_TICKS = 2400, 100, 
 
 
 @armed()
+def withhold(player: Player, slots: int) -> None:
+    player.gear.withheld = slots
+
+
+@armed()
 def equip(player: Player, world: World) -> None:
     """Full health and a fresh kit."""
     life = player.gear
     life.inventory = world.site.gear.inventory
+    for slot in range(HOTBAR):
+        if life.withheld >> slot & 1:
+            life.inventory.arrows *= kind_in(life.inventory, slot) != BOW
+            life.inventory.counts[slot] = 0
     life.health, life.food, life.saturation = MAX_HEALTH, MAX_FOOD, 5.0
     life.absorption = life.exhaustion = life.fall_distance = 0.0
     life.use_ticks = life.heal_timer = life.regeneration_ticks = life.absorption_ticks = life.arrow_timer = 0

@@ -94,7 +94,7 @@ def pack_kit(kit: Kit, slots: int, loadout: Any) -> None:
     require_known("armour", kit.armour, ARMOUR_POINTS)
     require_known("block for a kit", kit.block, ("none", *DIGGING))
     for slot, entry in enumerate(kit.hotbar):
-        name, count = _stack(entry)
+        name, count = stack_of(entry)
         if name == "blocks" and kit.block == "none":
             raise UserError("The kit has blocks in its hotbar, so its `block` must say of what kind.")
         loadout["inventory"]["items"][..., slot], loadout["inventory"]["counts"][..., slot] = (
@@ -114,7 +114,7 @@ def pack_kit(kit: Kit, slots: int, loadout: Any) -> None:
         loadout[name] = getattr(kit, name)
 
 
-def _stack(entry: str) -> tuple[str, int]:
+def stack_of(entry: str) -> tuple[str, int]:
     name, _, count = (part.strip() for part in entry.partition("*"))
     require_known("item", name, ITEM_NAMES)
     if count and not (count.isdecimal() and 1 <= int(count) <= STACK):

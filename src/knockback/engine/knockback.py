@@ -31,6 +31,20 @@ class Knockback(NamedTuple):
 
 
 @compiled
+def stretched(strength: Knockback, farther: float, higher: float) -> Knockback:
+    """Stronger by one share along the ground, and by another upwards."""
+    along, up = 1.0 + farther, 1.0 + higher
+    return Knockback(
+        strength.horizontal * along,
+        strength.vertical * up,
+        strength.vertical_limit * up,
+        strength.bonus_horizontal * along,
+        strength.bonus_vertical * up,
+        strength.kept,
+    )
+
+
+@compiled
 def knock_back(victim: Body, source: Vec, strength: Knockback, chance: Stream) -> None:
     """The base knockback of a fresh hit, away from where the attacker stands."""
     away = sub(position_of(victim), source)

@@ -12,7 +12,7 @@ from typing import Any, Literal
 
 import msgspec
 
-from knockback.engine.kit import Kit
+from knockback.engine.kit import Kit, stack_of
 from knockback.engine.knockback import Knockback
 from knockback.engine.world import MAX_SPAWN_PAIRS
 from knockback.envs.actions import ActionKind
@@ -37,7 +37,9 @@ class Options:
     ping_spread: float = 0.0  # each game adds up to this much to each seat's ping
     jitter: float = 0.0  # each packet is late by up to this many milliseconds more
     knockback: Knockback | Mapping[str, float] = field(default_factory=Knockback)
+    knockback_spread: float = 0.0  # each game scales knockback by up to this share either way
     kit: Mapping[str, Any] = field(default_factory=dict)  # changes to the game's kit
+    without: Sequence[str] = ()  # items of the hotbar that the first seat is not given; with a bow go its arrows
     hide_unseen: bool = False  # the state leaves out an opponent or a missile that is off screen
     rewards: Mapping[str, float] = field(default_factory=dict)  # weights of reward terms, over the defaults
     max_ticks: int | None = None  # cut a game off here, as a truncation
@@ -64,6 +66,7 @@ class Options:
             require_number(name, value, 0, MAX_PING)
         for name, value in self.strengths._asdict().items():
             require_number(f"knockback's {name}", value, 0, 1 if name == "kept" else 4)
+        require_number("knockback_spread", self.knockback_spread, 0, 1)
         if self.max_ticks is not None:
             require_whole("max_ticks", self.max_ticks, 1, 2**31 - 1)
         if self.threads is not None:
@@ -95,6 +98,15 @@ class Options:
             return msgspec.convert(asdict(game.kit) | dict(self.kit), Kit)
         except msgspec.ValidationError as error:
             raise UserError(f"The kit is wrong: {str(error).replace('`', '').replace('$.', '')}.") from None
+
+    def withheld(self, game: Game) -> int:
+        """A bit for each slot that `without` empties."""
+        kit, names = self.kit_for(game), [self.without] if isinstance(self.without, str) else self.without
+        items = [stack_of(entry)[0] for entry in kit.hotbar] if kit else []
+        for name in names:
+            if name not in items:
+                raise UserError(f"There is no {name!r} to do without. The kit has: {', '.join(items) or 'nothing'}.")
+        return sum(1 << slot for slot, item in enumerate(items) if item in names)
 
     def arenas(self, game: Game) -> list[Arena]:
         maps = [self.maps] if isinstance(self.maps, str | PathLike | Arena) else self.maps or list(game.maps)

@@ -18,7 +18,7 @@ from knockback.envs.options import Options, frame_shape, require_number
 from knockback.envs.stepping import Results, Tables
 from knockback.errors import UserError, require_known, require_whole
 from knockback.games.game import DEFAULT_WEIGHTS, Game
-from knockback.games.mind import IDLE, OUTSIDE, RANDOM, SCRIPTED, Mind, Style
+from knockback.games.mind import ADVISED, IDLE, OUTSIDE, RANDOM, SCRIPTED, Mind, Style
 from knockback.games.search import Search
 from knockback.importing import Blame
 from knockback.jit import Array, dtype_of
@@ -85,14 +85,17 @@ class Simulation:
             minds=np.zeros((count, 2), dtype_of(Mind, **gear)),
             drivers=np.full((count, 2), OUTSIDE, np.int8),
             actions=np.zeros((len(Action._fields), count, 2), np.float32),
+            advice=np.zeros((len(Action._fields), count, 2), np.float32),
             conditions=np.zeros(1, dtype_of(Conditions)),
             weights=np.zeros(len(game.term_names), np.float32),
             blank=np.zeros(1, duel),
             atlas=atlas,
         )
         self.actions = self.tables.actions.reshape(-1, 2 * count)  # [component, row]
+        self.advice = self.tables.advice.reshape(self.actions.shape)
         self.conditions = conditions = self.tables.conditions.view(np.recarray)[0]
         conditions.knockback, conditions.jitter = options.strengths, options.jitter
+        conditions.knockback_spread, conditions.withheld = options.knockback_spread, (options.withheld(game), 0)
         conditions.least_ping, conditions.most_ping = options.pings, np.add(options.pings, options.ping_spread)
         conditions.cut_ticks, conditions.maps_open = options.max_ticks or game.ticks, len(self.arenas)
         conditions.spread = conditions.barriers = 1.0
@@ -116,6 +119,10 @@ class Simulation:
             driver, style = {"idle": IDLE, "random": RANDOM}.get(bot, SCRIPTED), self.game.styles.get(bot, Style())
         self.tables.drivers.reshape(-1)[rows] = driver
         self.tables.minds.reshape(-1)["style"][rows] = style
+
+    def advise(self, rows: Array, plays: Array) -> None:
+        """The seated bots of some rows only write `advice` from now on, except where `plays` is true."""
+        self.tables.drivers.reshape(-1)[rows] = np.where(plays, SCRIPTED, ADVISED)
 
     def reseed(self, seed: int | None) -> None:
         """Make the games that start from now on depend on nothing but the seed, their index and their order."""

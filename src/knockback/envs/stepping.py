@@ -7,11 +7,12 @@ from typing import NamedTuple
 from knockback.engine.action import Action
 from knockback.engine.chance import below, mix
 from knockback.engine.duel import Outcome, begin, broadcast, client_looks, client_moves, run_server, take_seats
+from knockback.engine.geometry import flat_length
 from knockback.engine.hand import lay_edits, lift_edits
-from knockback.engine.view import View
+from knockback.engine.view import View, offset_to_other
 from knockback.engine.world import World, restore_blocks
 from knockback.games.game import Game
-from knockback.games.mind import IDLE, OUTSIDE, RANDOM, Mind, clear_mind, idle_action, random_action
+from knockback.games.mind import ADVISED, IDLE, OUTSIDE, RANDOM, Mind, clear_mind, idle_action, notice, random_action
 from knockback.jit import Array, compiled, compiled_apart, compiled_loosely, f32, f64, pasted, u64
 from knockback.maps.atlas import Atlas
 
@@ -26,6 +27,7 @@ class Tables(NamedTuple):
     minds: Array  # [game, seat]
     drivers: Array  # [game, seat]: who plays the seat
     actions: Array  # [component, game, seat]; bots write theirs here too
+    advice: Array  # and here, in a seat that they only advise
     conditions: Array  # one record
     weights: Array  # of the reward terms
     blank: Array  # one duel, all zeros
@@ -94,7 +96,8 @@ def stepping(game: Game) -> Stepping:
 
     @compiled_apart
     def decide(view: View, world: World, mind: Mind, driver: int) -> Action:
-        if driver == IDLE:
+        if driver == IDLE or 0.0 < mind.style.lurks < flat_length(offset_to_other(view)):
+            notice(view, mind)
             return idle_action()
         if driver == RANDOM:
             return random_action(view, world, mind)
@@ -109,7 +112,7 @@ def stepping(game: Game) -> Stepping:
         if duel.outcome == Outcome.PLAYING:
             if driver != OUTSIDE:
                 action = decide(duel.seats[seat].client, world, tables.minds[index, seat], driver)
-                _write_action(tables.actions, index, seat, action)
+                _write_action(tables.advice if driver == ADVISED else tables.actions, index, seat, action)
             client_looks(duel, seat, world, tables.rings[index, seat], _read_action(tables.actions, index, seat))
 
     @compiled

@@ -13,6 +13,7 @@ from knockback.envs.options import Options
 from knockback.envs.seating import Player, seat_player
 from knockback.envs.simulation import Simulation, Tick, finished
 from knockback.errors import require_whole
+from knockback.evaluation.manner import Manner
 from knockback.games.game import Game
 from knockback.jit import Array
 
@@ -28,7 +29,7 @@ class Score:
     wins: int
     draws: int
     losses: int
-    stats: dict[str, float]
+    stats: dict[str, float | None]
 
     @property
     def games(self) -> int:
@@ -78,7 +79,7 @@ class Match:
         require_whole("The number of games", games, 1, MAX_GAMES)
         tables = tables or tables_for(games)
         self.simulation = simulation = Simulation(game, tables, options)
-        simulation.conditions.alternate_pings = True
+        simulation.conditions.alternate = True
         self.left = (games - np.arange(tables) + tables - 1) // tables  # games still to end at each table
         self.sides = np.arange(tables) % 2  # the first player's
         self.rows = 2 * np.arange(tables) + self.sides
@@ -112,12 +113,15 @@ def play_match(game: Game, first: Player, second: Player, games: int, options: O
     return score_of(Match(game, (first, second), games, options, seed))
 
 
-def score_of(match: Match) -> Score:
-    """Play a match out."""
+def score_of(match: Match, closely: bool = False) -> Score:
+    """Play a match out. Watching `closely` adds the first player's manner to the statistics, and takes longer."""
+    manner = Manner(match.simulation, match.sides) if closely else None
     game, games = match.simulation.game, int(match.left.sum())
     totals, ticks, wins, losses = np.zeros(len(game.term_names)), 0, 0, 0
     for tick, ended in match.ticks():
         totals += tick.terms.view(np.float32).reshape(-1, len(totals))[match.rows].sum(0)
+        if manner:
+            manner.note(tick, match.left > 0, ended)
         if len(ended):
             outcomes = tick.outcomes[ended]
             ticks += int(match.simulation.tables.duels["tick"][ended].sum())
@@ -127,6 +131,7 @@ def score_of(match: Match) -> Score:
     stats = {
         "seconds_a_game": seconds / games,
         "clicks_a_second": terms["attack"] / seconds,
+        **(manner.stats() if manner else {}),
         **{
             f"{name}_a_game": total / games
             for name, total in terms.items()

@@ -4,6 +4,7 @@ import inspect
 from os import PathLike
 from pathlib import Path
 
+from knockback.agents.headers import CHAMPIONS
 from knockback.envs.seating import Policy
 from knockback.envs.simulation import BOTS
 from knockback.errors import UserError, nearest_hint
@@ -12,10 +13,10 @@ from knockback.importing import Blame, is_reference, resolve
 
 
 def find_player(name: str | PathLike[str] | Policy, game: Game) -> str | Policy:
-    """A bot stays a name. A run folder, an agent file or a user's `module:attribute` becomes a new policy."""
+    """A bot stays a name. Any other agent becomes a new policy."""
     if not isinstance(name, str | PathLike) or name in BOTS:
         return name
-    if Path(name).exists():
+    if name in CHAMPIONS or Path(name).exists():
         from knockback.agents.files import load_agent  # so that bots need no PyTorch
 
         return load_agent(name, game)
@@ -28,6 +29,6 @@ def find_player(name: str | PathLike[str] | Policy, game: Game) -> str | Policy:
         with Blame.of(make_policy):
             return make_policy(game.name)
     raise UserError(
-        f"Unknown agent {str(name)!r}.{nearest_hint(name, BOTS)} Give a bot ({', '.join(BOTS)}), a run folder, "
-        "an agent file, or module:attribute."
+        f"Unknown agent {str(name)!r}.{nearest_hint(name, (*BOTS, *CHAMPIONS))} Give a bot ({', '.join(BOTS)}), "
+        f"{', '.join(CHAMPIONS)}, a run folder, an agent file, or module:attribute."
     )

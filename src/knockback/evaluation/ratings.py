@@ -36,15 +36,19 @@ def round_robin(game: Game, names: Sequence[str], games: int, options: Options, 
         raise UserError("A ranking needs two or more agents, each named once.")
     players = {name: find_player(name, game) for name in names}
     scores = {(a, b): play_match(game, players[a], players[b], games, options, seed) for a, b in combinations(names, 2)}
-    return Ranking(fit_ratings(names, scores), scores)
+    points = {pair: (score.wins + score.draws / 2, score.losses + score.draws / 2) for pair, score in scores.items()}
+    return Ranking(fit_ratings(points), scores)
 
 
-def fit_ratings(names: Sequence[str], scores: Mapping[tuple[str, str], Score]) -> dict[str, float]:
-    """The Bradley-Terry model, by Newton's method. One imagined draw for each pair keeps a perfect score finite."""
+def fit_ratings(won: Mapping[tuple[str, str], tuple[float, float]]) -> dict[str, float]:
+    """The Bradley-Terry model of the points that each of a pair won, by Newton's method. The best comes first.
+
+    One imagined draw for each pair keeps a perfect score finite.
+    """
+    names = list(dict.fromkeys(name for pair in won for name in pair))
     points = np.zeros((len(names), len(names)))
-    for (a, b), score in scores.items():
-        points[names.index(a), names.index(b)] = score.wins + (score.draws + 1) / 2
-        points[names.index(b), names.index(a)] = score.losses + (score.draws + 1) / 2
+    for (a, b), (first, second) in won.items():
+        points[names.index(a), names.index(b)], points[names.index(b), names.index(a)] = first + 0.5, second + 0.5
     games, strengths = points + points.T, np.zeros(len(names))
     for _ in range(50):
         expected = 1 / (1 + np.exp(strengths - strengths[:, None]))

@@ -1,22 +1,27 @@
 """What games with a kit add to the state and the reward terms."""
 
-from knockback.engine.angles import from_frame, in_frame
+from knockback.engine.aiming import BLOCK_REACH
+from knockback.engine.angles import from_frame, in_frame, pitch_towards, wrapped, yaw_towards
 from knockback.engine.body import eyes_of, position_of
+from knockback.engine.building import may_break, may_build
 from knockback.engine.duel import Duel
 from knockback.engine.gear import MAX_HEALTH
-from knockback.engine.geometry import Vec, add, clamp, length, scale, sub
+from knockback.engine.geometry import Vec, add, clamp, flat_length, floor, length, load, scale, sub
 from knockback.engine.hand import FULL_DRAW, held_kind
 from knockback.engine.items import APPLE, BLOCKS, BOW, ITEM_KIND, PICKAXE, ROD, SHOVEL, SWORD
 from knockback.engine.packets import VELOCITY_UNITS, position_in
 from knockback.engine.view import View, offset_to_other
 from knockback.engine.world import World
+from knockback.games.arms import BOW_RANGE, in_view, mark_for
 from knockback.games.game import Terms, score_duel
-from knockback.games.state import DuelState, is_on_screen, observe_duel
+from knockback.games.state import AIM, DuelState, is_on_screen, observe_duel
 from knockback.games.terrain import level_at
+from knockback.games.travel import block_in_sight
 from knockback.jit import compiled, compiled_apart, f32
 
 FAR = 32.0  # blocks that read as 1
 MISSILE_RANGE = 16.0
+FINE_AIM = 3.0  # degrees
 STEP, STRIDE = 1.0, 2.5  # how far off the ground is felt, in blocks
 
 
@@ -64,6 +69,14 @@ class ArmedState(DuelState):
     other_holds_bow: f32
     other_holds_rod: f32
     other_use_time: f32
+    aim_shot_clear: f32
+    aim_shot_yaw: f32
+    aim_shot_pitch: f32
+    aim_shot_yaw_near: f32
+    aim_shot_pitch_near: f32
+    block_aimed: f32
+    block_breakable: f32
+    block_underfoot: f32
     missile: f32
     missile_ahead: f32
     missile_left: f32
@@ -107,6 +120,13 @@ def observe_armed(view: View, world: World, ahead: Vec, state: ArmedState) -> No
         theirs == ROD,
     )
     state.other_use_time = min(status.other_use_ticks / FULL_DRAW, 1.6)
+    state.aim_shot_clear = state.aim_shot_yaw = state.aim_shot_pitch = 0.0
+    state.aim_shot_yaw_near = state.aim_shot_pitch_near = 0.0
+    state.block_aimed = state.block_breakable = state.block_underfoot = 0.0
+    if kind == BOW:
+        _observe_shot(view, world, state)
+    elif kind in (PICKAXE, SHOVEL, BLOCKS):
+        _observe_block(view, world, state)
     state.missile = state.missile_ahead = state.missile_left = state.missile_up = 0.0
     state.missile_speed_ahead = state.missile_speed_left = 0.0
     if status.blip_count > 0:
@@ -128,6 +148,27 @@ def _observe_ground(world: World, feet: Vec, ahead: Vec, state: ArmedState) -> N
     state.ground_ahead, state.ground_far_ahead, state.ground_farther_ahead = along[3:]
     state.ground_left, state.ground_ahead_left, state.ground_far_left = left
     state.ground_right, state.ground_ahead_right, state.ground_far_right = right
+
+
+@compiled_apart
+def _observe_shot(view: View, world: World, state: ArmedState) -> None:
+    """The turn that a full draw needs to hit an opponent who runs straight on."""
+    other = load(view.other.position)
+    way = sub(mark_for(view, other, load(view.other.motion)), eyes_of(view.body))
+    yaw, pitch = wrapped(yaw_towards(way) - view.body.yaw), pitch_towards(way) - view.body.pitch
+    state.aim_shot_clear = flat_length(way) < BOW_RANGE and in_view(view, world, other)
+    state.aim_shot_yaw, state.aim_shot_pitch = clamp(yaw / AIM, -2.0, 2.0), clamp(pitch / AIM, -2.0, 2.0)
+    state.aim_shot_yaw_near = clamp(yaw / FINE_AIM, -1.0, 1.0)
+    state.aim_shot_pitch_near = clamp(pitch / FINE_AIM, -1.0, 1.0)
+
+
+@compiled_apart
+def _observe_block(view: View, world: World, state: ArmedState) -> None:
+    """The block that the game outlines, and whether one placed against it would lie level with the floor."""
+    hit = block_in_sight(view, world, 0.0)
+    if hit.distance <= BLOCK_REACH:
+        state.block_aimed, state.block_breakable = 1.0, may_break(world, hit.cell)
+        state.block_underfoot = hit.beyond.y == floor(view.body.low.y + 0.01) - 1 and may_build(world, hit.beyond)
 
 
 @compiled_apart

@@ -88,21 +88,23 @@ def should_shoot(view: View, world: World, mind: Mind, other: Vec) -> bool:
     )
 
 
-@compiled_apart
-def shoot_at(view: View, world: World, mind: Mind, seen: Sighting) -> Action:
-    """Draw fully and let go when the aim has settled, allowing for the arrow's fall and the opponent's running."""
-    eyes, other = eyes_of(view.body), guessed_position(seen, mind.style)
-    drift = scale(Vec(seen.motion.x, 0.0, seen.motion.z), mind.style.lead)
-    late, target, fall = (
-        2.0 + view.ping / 50,
-        other,
-        0.0,
-    )  # the opponent is drawn late, and the shot takes time to arrive
+@compiled
+def mark_for(view: View, feet: Vec, drift: Vec) -> Vec:
+    """Where to aim a fully drawn bow at a player, allowing for the arrow's fall and the player's running."""
+    eyes, target, fall = eyes_of(view.body), feet, 0.0
+    late = 2.0 + view.ping / 50  # the opponent is drawn late, and the shot takes time to arrive
     for _ in range(3):
         stretch = flat_length(sub(target, eyes)) / ARROW_SPEED  # the ticks that the flight would take without drag
         dragged = stretch * (stretch - 1.0) / 200 * (1.0 + stretch / 150)
-        fall, target = 5.0 * dragged, add(other, scale(drift, stretch + dragged + late))
-    yaw, pitch = aim_at(view, mind, add(target, Vec(0.0, 1.1 + fall, 0.0)), CAREFULLY)
+        fall, target = 5.0 * dragged, add(feet, scale(Vec(drift.x, 0.0, drift.z), stretch + dragged + late))
+    return add(target, Vec(0.0, 1.1 + fall, 0.0))
+
+
+@compiled_apart
+def shoot_at(view: View, world: World, mind: Mind, seen: Sighting) -> Action:
+    """Draw fully, and let go when the aim has settled."""
+    eyes, other = eyes_of(view.body), guessed_position(seen, mind.style)
+    yaw, pitch = aim_at(view, mind, mark_for(view, other, scale(load(seen.motion), mind.style.lead)), CAREFULLY)
     drawn, pressed = view.gear.use_ticks, flat_length(sub(other, eyes)) < CLOSE
     settled = math.sqrt(yaw * yaw + pitch * pitch) < 1.5 and in_view(view, world, other)
     lets_go = (drawn >= FULL_DRAW and settled) or drawn > 3 * FULL_DRAW or (pressed and drawn > 0)
@@ -151,14 +153,16 @@ def hunt(view: View, world: World, mind: Mind, seen: Sighting) -> Action:
 def random_armed_style(rng: np.random.Generator) -> Style:
     shoots, rods, heals = rng.random(3) < 0.5
     return random_melee_style(rng)._replace(
-        bounds=rng.random() < 0.3,
-        bow_from=rng.uniform(10.0, 25.0) * shoots,
+        bounds=rng.random() < 0.5,
+        bow_from=rng.uniform(6.0, 25.0) * shoots,
         bow_to=rng.uniform(25.0, BOW_RANGE),
-        rod_from=rng.uniform(3.0, 4.5),
+        rod_from=rng.uniform(3.0, 5.0),
         rod_to=rng.uniform(5.0, CLOSE) * rods,
         heal_below=rng.uniform(6.0, 16.0) * heals,
         glance=rng.uniform(0.0, 0.3),
         rush=rng.uniform(0.0, 80.0) * (rng.random() < 0.7),
         vault=int(rng.choice([0, 0, 3, 4])),
+        vault_from=rng.uniform(10.0, 20.0),
+        vault_at=rng.uniform(3.0, 5.0),
         defends=rng.random() < 0.3,
     )

@@ -80,4 +80,7 @@ def random_melee_style(rng: np.random.Generator) -> Style:
         jumps=sometimes(0.0, 0.5) ** 2,
         edge_margin=rng.uniform(0.0, 2.0),
         centring=rng.uniform(0.0, 1.0),
+        step_in=int(rng.integers(2, 9)),
+        poised=rng.random() < 0.5,
+        lurks=rng.choice([0.01, rng.uniform(3.0, 8.0), rng.uniform(3.0, 20.0)]) * (rng.random() < 0.12),
     )

@@ -14,7 +14,8 @@ from knockback.engine.world import Site, World
 from knockback.games.search import Route
 from knockback.jit import Record, compiled, f32, i8, i16
 
-OUTSIDE, IDLE, RANDOM, SCRIPTED = range(4)  # who plays a seat: OUTSIDE is the caller
+# Who plays a seat. The first two are the caller, who is told what a bot would have done if ADVISED.
+OUTSIDE, ADVISED, IDLE, RANDOM, SCRIPTED = range(5)
 FASTEST_REACTION, SLOWEST_REACTION = 2, 6  # ticks
 MOST_CLICKS = 12  # a second
 MEMORY = 8  # ticks
@@ -58,6 +59,7 @@ class Style(NamedTuple):
     defends: bool = False
     step_in: i8 = 4  # it ends its spacing this many ticks before the opponent can be hurt again
     poised: bool = False  # it never jumps while it reels, and strafes only while the opponent does
+    lurks: f32 = 0.0  # it stands still while the opponent is farther than this; 0 for never
 
 
 # The limits of the rated bots, which are the same in every game.

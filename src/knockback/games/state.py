@@ -6,7 +6,7 @@ Fields whose names begin with `other_` or `aim_` are about the opponent, and can
 
 import math
 
-from knockback.engine.aiming import ATTACK_REACH, HIT_MARGIN, line_is_clear
+from knockback.engine.aiming import ATTACK_REACH, HIT_MARGIN, body_distance, line_is_clear
 from knockback.engine.angles import arctangent, direction_of, heading, in_frame, wrapped
 from knockback.engine.body import EYE_HEIGHT, HALF_WIDTH, eyes_above, eyes_of, velocity_of
 from knockback.engine.geometry import Vec, add, clamp, cross, dot, flat_length, load, sub
@@ -42,6 +42,7 @@ class DuelState(Record):
     other_reach: f32
     aim_yaw: f32
     aim_pitch: f32
+    aim_reach: f32
     other_speed_ahead: f32
     other_speed_left: f32
     other_speed_up: f32
@@ -74,12 +75,20 @@ def observe_duel(view: View, world: World, ahead: Vec, state: DuelState) -> None
     bearing = arctangent(-offset.x, offset.z)
     state.aim_yaw = clamp(bearing * (1 / AIM), -2.0, 2.0)
     state.aim_pitch = clamp(((EYE_HEIGHT - CHEST - offset.y) * inverse * DEGREES - body.pitch) * (1 / AIM), -2.0, 2.0)
+    state.aim_reach = _aim_reach(view) if distance < ATTACK_REACH + 2.0 else 1.0
     state.other_aim = clamp(wrapped(body.yaw + bearing + 180.0 - other.yaw) * (1 / AIM), -3.0, 3.0)
     state.other_speed_left, state.other_speed_up, state.other_speed_ahead = _scaled_speed(
         in_frame(load(other.motion), ahead)
     )
     state.other_on_ground, state.other_sprinting = other.goal.on_ground, other.sprinting
     state.other_hurt, state.other_swing = other.hurt * (1 / HURT_TICKS), other.swing * (1 / SWING_TICKS)
+
+
+@compiled
+def _aim_reach(view: View) -> float:
+    """By how many blocks a click would fall short now, from -1 to 1; 1 if the crosshair is off the opponent."""
+    sight = direction_of(view.body.yaw, view.body.pitch)
+    return clamp(body_distance(load(view.other.position), eyes_of(view.body), sight) - ATTACK_REACH, -1.0, 1.0)
 
 
 @compiled_apart

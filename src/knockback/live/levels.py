@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from knockback.agents.headers import champions_of
 from knockback.envs.seating import Policy
 from knockback.errors import require_known
 from knockback.evaluation.players import find_player
@@ -10,7 +11,7 @@ from knockback.games.game import Game
 from knockback.games.mind import Style
 from knockback.live.records.results import Result
 
-RUNGS = ("rookie", "novice", "skilled", "expert")  # weakest first
+RUNGS = ("rookie", "novice", "skilled", "expert")  # weakest first; the game's champion, if it has one, comes last
 ADAPTIVE = "adaptive"
 ROOKIE = {"aim_error": 12.0, "turn": 8.0, "clicks": 3.0, "tracking": 0.3, "lead": 0.0}  # where it is below `novice`
 BLENDED = ("reaction", "aim_error", "turn", "clicks", "tracking", "lead", "click_range")
@@ -33,7 +34,7 @@ class Ladder:
         styles = {**game.styles, "rookie": game.styles["novice"]._replace(**ROOKIE)}  # type: ignore[arg-type]
         self._rungs = [
             Level(name, name, styles[name] if name in styles else find_player(name, game), float(rung))
-            for rung, name in enumerate(RUNGS)
+            for rung, name in enumerate((*RUNGS, *(name for name in champions_of(game.name) if name == "champion")))
         ]
         self._levels = {level.name: level for level in self._rungs}
         given = [self._admit(agent) for agent in agents]

@@ -9,7 +9,7 @@ from torch import Tensor, nn
 from knockback.agents.files import read_tensors, write_tensors
 from knockback.errors import UserError
 from knockback.training.progress import Progress
-from knockback.training.rollout import Actor, Diverged
+from knockback.training.rollout import Diverged
 from knockback.training.trainer import Trainer
 
 
@@ -31,11 +31,10 @@ def restore_learner(
 
 
 def save_checkpoint(path: Path, trainer: Trainer) -> None:
-    learner, collector = trainer.learner, trainer.collector
+    learner = trainer.learner
     tensors = tensors_of_learner(learner, learner.optimiser)
     tensors |= {f"games/{name}": torch.from_numpy(array) for name, array in trainer.simulation.snapshot().items()}
-    tensors |= {f"memory/{index}": actor.memory for index, actor in enumerate(_rememberers(trainer))}
-    tensors |= {"first": torch.from_numpy(collector.first), "click_credit": collector.hands.credit}
+    tensors |= {name: tensor.clone() for name, tensor in _carried(trainer).items()}
     tensors["trained_steps"] = torch.tensor(trainer.network.card.steps)
     write_tensors(path, "checkpoint", dataclasses.replace(trainer.progress, layout=trainer.simulation.layout), tensors)
 
@@ -43,7 +42,7 @@ def save_checkpoint(path: Path, trainer: Trainer) -> None:
 def load_checkpoint(path: Path, trainer: Trainer) -> None:
     """If the engine's records have changed since the file was written, only the games in progress start again."""
     trainer.progress, tensors = read_tensors(path, "checkpoint", Progress)
-    learner, collector = trainer.learner, trainer.collector
+    learner = trainer.learner
     try:
         restore_learner(learner, learner.optimiser, tensors)
         trainer.network.card = dataclasses.replace(trainer.network.card, steps=int(tensors["trained_steps"]))
@@ -52,18 +51,20 @@ def load_checkpoint(path: Path, trainer: Trainer) -> None:
         if trainer.progress.layout != trainer.simulation.layout:
             return trainer.start_games()
         trainer.simulation.restore({name: tensor.numpy() for name, tensor in _under("games/", tensors).items()})
-        for index, actor in enumerate(_rememberers(trainer)):
-            actor.memory = tensors[f"memory/{index}"].view_as(actor.memory)
-        collector.first, collector.hands.credit = tensors["first"].numpy(), tensors["click_credit"]
+        for name, tensor in _carried(trainer).items():
+            tensor.copy_(tensors[name])
     except UserError:
         raise
     except (KeyError, RuntimeError, ValueError):
         raise UserError(f"{path} does not fit the settings in run.json. Has either been edited?") from None
 
 
-def _rememberers(trainer: Trainer) -> list[Actor]:
+def _carried(trainer: Trainer) -> dict[str, Tensor]:
+    """What the players carry from one decision to the next."""
     collector = trainer.collector
-    return [*collector.actors, *([collector.teacher] if collector.teacher else [])]
+    players = [collector.learner, *collector.opponents, *([collector.teacher] if collector.teacher else [])]
+    carried = {f"players/{i}/{name}": t for i, player in enumerate(players) for name, t in player.tensors().items()}
+    return carried | {"first": torch.from_numpy(collector.first)}
 
 
 def _under(prefix: str, tensors: dict[str, Tensor]) -> dict[str, Tensor]:

@@ -10,15 +10,20 @@ from typing import Any, TypeVar, get_args, get_origin
 
 import msgspec
 
+from knockback.agents.headers import read_card
 from knockback.engine.knockback import Knockback
 from knockback.envs.options import Options
 from knockback.errors import UserError, require_known
 from knockback.games.game import Game
-from knockback.games.registry import find_game
+from knockback.games.mind import Style
+from knockback.games.registry import BUILT_IN, find_game
+from knockback.importing import is_reference
 from knockback.training.schedule import Schedule, points_of
 from knockback.training.settings import Settings
 
 RECIPES = ("fast", "thesis")
+LONG_MINUTES, LONG_STEPS = 10, 50_000_000  # a run with such a budget takes the recipe's `long` table
+FIRST_MORE_MAP = 100  # the seed of the first of `more_maps`; tests keep 1000 and up for themselves
 Table = dict[str, Any]
 Kind = TypeVar("Kind")
 
@@ -42,7 +47,10 @@ def layered(game: str, *layers: Mapping[str, Any]) -> tuple[Settings, Table]:
             chosen[name] = [chosen[name]]
     require_known("recipe", chosen.get("recipe", "fast"), RECIPES)
     recipe = tomllib.loads((files(__package__) / "recipes" / f"{chosen.get('recipe', 'fast')}.toml").read_text("utf-8"))
-    obs = chosen.get("obs", recipe["all"].get("obs", "state"))
+    if chosen.get("exploit"):
+        chosen = merged({"init": chosen["exploit"], "league": {"rivals": [chosen["exploit"]]}}, chosen)
+    start = read_card(chosen["init"], rules.name) if isinstance(chosen.get("init"), str) else None
+    obs = chosen.get("obs", start.obs if start else recipe["all"].get("obs", "state"))
     require_known("kind of observation", obs, ("state", "pixels"))
     base = {
         "game": game,
@@ -52,6 +60,22 @@ def layered(game: str, *layers: Mapping[str, Any]) -> tuple[Settings, Table]:
     }
     table = merged(base, *(recipe.get(part, {}) for part in ("all", rules.name, obs, f"{rules.name}-{obs}")))
     table["rewards"] |= rules.weights
+    given = converted(merged({name: value for name, value in table.items() if name != "budget"}, chosen), Settings)
+    minutes = given.minutes or (0 if given.steps else table["budget"].get("minutes", 0))
+    cases = {
+        "long": minutes >= LONG_MINUTES or (given.steps or 0) >= LONG_STEPS,
+        "init": start,
+        "distill": given.teacher.agent,
+        "clone": given.teacher.recordings,
+        "exploit": given.exploit,
+    }
+    for case in (name for name, holds in cases.items() if holds):
+        for part in (recipe.get(case, {}), recipe.get(f"{case}-{obs}", {})):
+            table = merged(table, part) | {"budget": part.get("budget", table["budget"])}
+    if given.teacher.agent:  # the recipe's scripted teacher makes way
+        table.get("teacher", {}).pop("style", None)
+    if start:
+        table |= {"obs": start.obs, "agent": msgspec.to_builtins(start.design)}
     budget = table.pop("budget")
     return converted(merged(table, chosen), Settings), budget
 
@@ -61,13 +85,21 @@ def configure(game: str, *layers: Mapping[str, Any]) -> Settings:
     settings, budget = layered(game, *layers)
     if settings.minutes is None and settings.steps is None:
         iterations = math.ceil(budget.get("iterations", 0) * settings.schedule_scale)
-        steps = iterations * settings.ppo.games * settings.ppo.horizon
+        steps = budget.get("steps", iterations * settings.ppo.games * settings.ppo.horizon)
         settings = dataclasses.replace(settings, minutes=budget.get("minutes"), steps=steps or None)
     check(settings, find_game(game))
     # Paths are made absolute, so that the run can be resumed from any folder.
     maps = tuple(name if name in find_game(game).maps else _located(name) for name in settings.map)
     skins, emblems = (name and _located(name) for name in (settings.skins, settings.emblems))
-    return dataclasses.replace(settings, map=maps, skins=skins, emblems=emblems)
+    teacher = dataclasses.replace(settings.teacher, recordings=tuple(map(_located, settings.teacher.recordings)))
+    return dataclasses.replace(settings, map=maps, skins=skins, emblems=emblems, teacher=teacher)
+
+
+def stored_references(settings: Settings) -> list[tuple[str, str]]:
+    """What a run would import, each with the flag of `resume` that names it again."""
+    named = [("--teacher", settings.teacher.agent)]
+    own_game = [] if settings.game in BUILT_IN else [("--game", settings.game)]
+    return own_game + [(flag, name) for flag, name in named if name and is_reference(name)]
 
 
 def _located(name: str) -> str:
@@ -85,8 +117,11 @@ def merged(*tables: Mapping[str, Any]) -> Table:
 
 def options_of(settings: Settings) -> Options:
     """The environment that a run trains in."""
+    game = find_game(settings.game)
+    more = [f"seed-{FIRST_MORE_MAP + index}" for index in range(settings.more_maps)] if game.build_map else []
     return Options(
-        maps=settings.map,
+        maps=settings.map or (*game.maps, *more),
+        knockback_spread=settings.knockback_spread,
         ping=settings.ping,
         ping_spread=settings.ping_spread,
         jitter=settings.jitter,
@@ -143,5 +178,9 @@ def check(settings: Settings, game: Game) -> None:
         )
     if settings.agent.memory and ppo.sequence == 1:
         raise UserError("An agent with memory needs ppo.sequence above 1 to learn to use it; try 16.")
+    for name in settings.teacher.style:
+        require_known("trait of a style", name, Style._fields)
+    if league.rivals and league.mirror + league.sparring >= 1:
+        raise UserError("league.rivals would never play: league.mirror and league.sparring take all the games.")
     if league.mirror + league.sparring > 1:
         raise UserError("league.mirror and league.sparring are shares of the games, and must add up to 1 or less.")

@@ -3,7 +3,8 @@
 import hashlib
 import json
 import platform
-from collections.abc import Iterator
+import shutil
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from importlib.metadata import version
@@ -14,7 +15,7 @@ import msgspec
 from filelock import FileLock, Timeout
 
 import knockback
-from knockback.agents.files import BEST_AGENT
+from knockback.agents.headers import BEST_AGENT
 from knockback.errors import UserError
 from knockback.games.registry import find_game
 from knockback.storage import write_whole
@@ -105,16 +106,23 @@ class RunFolder(Folder):
         self.tensorboard, self.report = path / "tensorboard", path / "report.html"
 
     @classmethod
-    def create(cls, path: Path, settings: Settings) -> "RunFolder":
-        """Start a run in a folder that is new or empty."""
+    def create(cls, path: Path, settings: Settings, furnish: Callable[[], object] = lambda: None) -> "RunFolder":
+        """Start a run in a folder that is new or empty. `furnish` writes the files that it cannot do without."""
         folder, game = cls(path), find_game(settings.game)
         with folder.started():
+            furnish()
             versions = package_versions() | {"game": str(game.version), "bots": str(game.bots_version)}
             folder.write_manifest(Manifest(RUN_FORMAT, versions, settings))
         return folder
 
     def read_manifest(self) -> Manifest:
         return self.read(Manifest)
+
+    def take_over(self, other: "RunFolder") -> None:
+        """Copy another run's past, to go on from its checkpoint."""
+        shutil.copytree(other.pool, self.pool, dirs_exist_ok=True)
+        shutil.copytree(other.tensorboard, self.tensorboard, dirs_exist_ok=True)
+        shutil.copyfile(other.history, self.history)
 
     def snapshot(self, iteration: int) -> Path:
         return self.pool / f"{iteration:07}.safetensors"

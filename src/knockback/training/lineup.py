@@ -14,7 +14,7 @@ class Lineup(NamedTuple):
 
     learner: Array
     sparring: Array
-    pasts: list[Array]  # one run of games for each past self
+    pasts: list[Array]  # one run of games for each member of the pool that plays
 
 
 def line_up(games: int, league: League) -> Lineup:

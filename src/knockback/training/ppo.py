@@ -9,10 +9,14 @@ from torch import Tensor, nn
 
 from knockback.agents.distribution import Distribution, Sample
 from knockback.agents.network import Brain, Network
+from knockback.training.muon import Muon
 from knockback.training.returns import advantages, short_returns
 from knockback.training.rollout import Diverged, Rollout
 from knockback.training.settings import PPO
 from knockback.training.side_losses import Spotter
+
+# How much it counts as unsteady to change forward, left, click, sprint, jump and slot.
+HELD = torch.tensor([0.5, 1.0, 0.0, 0.25, 0.25, 2.0])
 
 
 class Weights(NamedTuple):
@@ -22,6 +26,7 @@ class Weights(NamedTuple):
     policy: float
     entropy: float
     imitation: float
+    steadiness: float = 0.0
 
 
 def has_bfloat16() -> bool:
@@ -38,9 +43,15 @@ class Learner(nn.Module):
         self.state_head = nn.Linear(network.features, len(card.state_fields)) if card and ppo.state_weight else None
         spots = card and ppo.spotting_weight and card.obs == "pixels"
         self.spotter = Spotter(card.design.channels[-1], card.state_fields) if card and spots else None
-        self.optimiser = torch.optim.Adam(self.parameters(), fused=True)
+        self.optimiser = self._new_optimiser()
         halved = ppo.precision == "bfloat16" or (ppo.precision == "auto" and has_bfloat16())
         self.autocast = torch.autocast("cpu", torch.bfloat16, enabled=halved)
+
+    def _new_optimiser(self) -> torch.optim.Optimizer:
+        if self.ppo.optimiser == "adam":
+            return torch.optim.Adam(self.parameters(), fused=True)
+        hidden = {p for name, p in self.network.named_parameters() if p.ndim > 1 and not name.startswith("head.")}
+        return Muon([p for p in self.parameters() if p in hidden], [p for p in self.parameters() if p not in hidden])
 
     def update(self, rollout: Rollout, weights: Weights, generator: torch.Generator) -> dict[str, float]:
         ppo, parameters = self.ppo, list(self.parameters())
@@ -55,7 +66,7 @@ class Learner(nn.Module):
         logs: list[dict[str, Tensor]] = []
         for picked, memory in self._minibatches(rollout, generator):
             loss, log = self._loss(rollout, picked, memory, gains, targets, weights)
-            self.optimiser.zero_grad()
+            self.zero_grad()
             loss.backward()
             log["gradient_norm"] = nn.utils.clip_grad_norm_(parameters, ppo.gradient_limit, foreach=True)
             if not log["gradient_norm"].isfinite():
@@ -86,12 +97,13 @@ class Learner(nn.Module):
         def rows_of(tensor: Tensor) -> Tensor:
             return tensor.flatten(0, 1).index_select(0, indices)
 
-        def columns_of(tensor: Tensor) -> Tensor:
-            return tensor.flatten(-2).gather(-1, indices.expand(*tensor.shape[:-2], -1))
+        def columns_of(tensor: Tensor, at: Tensor = indices) -> Tensor:
+            return tensor.flatten(-2).gather(-1, at.expand(*tensor.shape[:-2], -1))
 
         with self.autocast:
             seen = self.network.eyes(rows_of(rollout.observations))
-            features, _ = self.network.interpret(seen, rows_of(rollout.first).view_as(picked), memory)
+            first = rows_of(rollout.first)
+            features, _ = self.network.interpret(seen, first.view_as(picked), memory, rows_of(rollout.felt))
         distribution, values = self.network.head(features)
 
         change = distribution.log_likelihood(Sample(*map(columns_of, rollout.sample))) - rows_of(
@@ -109,6 +121,12 @@ class Learner(nn.Module):
             + ppo.value_weight * log["value_loss"]
             - weights.entropy * log["entropy"]
         )
+        if weights.steadiness:
+            before = indices - rollout.first.shape[1]
+            last = Sample(*(columns_of(part, before.clamp(min=0)) for part in rollout.sample))
+            change_of_hands = distribution.unsteadiness(last, HELD[: len(last.choices)])
+            log["unsteadiness"] = (change_of_hands * ((before >= 0) & ~first)).mean()
+            loss = loss + weights.steadiness * log["unsteadiness"]
         if self.state_head:
             log["state_loss"] = nn.functional.mse_loss(self.state_head(features.float()), rows_of(rollout.states))
             loss = loss + ppo.state_weight * log["state_loss"]

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from knockback.training.partners import Partners
 from knockback.training.pool import Pool
 from knockback.training.returns import RewardScale
 from knockback.training.schedule import Moment
@@ -12,10 +13,12 @@ from knockback.training.settings import Curriculum, Settings
 class Progress:
     iteration: int = 0
     steps: int = 0
-    seconds: float = 0.0  # a teacher's included
+    seconds: float = 0.0  # of its teacher, other seeds and exploiters too
     share: float = 0.0  # where the schedules stand; it never falls, even when the budget grows
     pool: Pool = field(default_factory=Pool)
-    opponents: list[int] = field(default_factory=list)  # the past selves now playing
+    opponents: list[int] = field(default_factory=list)  # its members that are now playing
+    partners: Partners = field(default_factory=Partners)
+    exploited: int = 0  # the iteration at which the last exploiter was trained
     reward_scale: RewardScale = field(default_factory=RewardScale)
     barriers: float = 0.0  # how much further they have opened
     recent_games: list[tuple[int, int]] = field(default_factory=list)  # drawn and ended, in each of the last iterations

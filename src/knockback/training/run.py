@@ -1,10 +1,11 @@
 """A run from start to finish: its teacher, iterations, trials, logs and checkpoints."""
 
 import dataclasses
+import math
 import signal
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import closing, contextmanager
 from functools import lru_cache
 from pathlib import Path
@@ -18,50 +19,37 @@ from knockback.agents.network import Network
 from knockback.envs.cpu import usable_cores
 from knockback.envs.simulation import Simulation
 from knockback.errors import UserError
-from knockback.games.game import Game
-from knockback.games.registry import find_game, stored_game
+from knockback.games.registry import find_game
 from knockback.training.checkpoint import load_checkpoint, save_checkpoint
-from knockback.training.configure import check, configure, options_of
+from knockback.training.configure import check, configure, options_of, stored_references
 from knockback.training.folder import Row, RunFolder
+from knockback.training.given import from_copies, given_networks, must_train_teacher, named_teacher
+from knockback.training.offshoots import exploiter_settings, seed_settings, teacher_settings
 from knockback.training.progress import Progress
 from knockback.training.report import write_run_report
-from knockback.training.schedule import points_of
 from knockback.training.settings import Settings
 from knockback.training.trainer import Trainer, new_network
-from knockback.training.trials import dethrones, measure
+from knockback.training.trials import MOST_GUESTS, challenge, measure
 
 Watcher = Callable[[Settings, Progress, Row], None]  # told of each iteration
-SHARED_WITH_TEACHER = (
-    "seed",
-    "map",
-    "ping",
-    "ping_spread",
-    "jitter",
-    "max_ticks",
-    "threads",
-    "knockback",
-    "kit",
-    "hide_unseen",
-)
+LAST_EXPLOITER = 0.9  # of the run; the learner would have no time to learn from a later one
 
 
 def train(settings: Settings, out: Path, watcher: Watcher | None = None) -> Progress:
     """Start a run in a new folder, and train until its budget is spent. Ctrl-C saves, then raises KeyboardInterrupt."""
+    _create(settings, out)
+    return resume(out, watcher=watcher, trusted=[name for _, name in stored_references(settings)])
+
+
+def _create(settings: Settings, out: Path) -> None:
     game = find_game(settings.game)
-    start = _given_start(settings, game)
-    teacher = load_network(settings.teacher.agent, game)[0] if settings.teacher.agent else None
-    if teacher and not _is_taught(settings):
-        raise UserError("teacher.agent is given, but teacher.weight is 0. Give it a weight, such as 1.")
+    networks = given_networks(settings, game)
     probe = Simulation(game, 1, options_of(settings))  # a mistake in a kit, a skin or the rules then leaves no folder
     probe.restart()
     probe.compile()
     if settings.skins or settings.emblems:
         probe.frames(np.arange(1))
-    folder = RunFolder.create(out, settings)
-    for name, network in (("start", start), ("teacher", teacher)):  # the run must not depend on files outside it
-        if network:
-            save_network(folder.path / f"{name}.safetensors", network)
-    return resume(out, watcher=watcher, game=settings.game)
+    RunFolder.create(out, settings, lambda: [save_network(out / name, network) for name, network in networks.items()])
 
 
 def resume(
@@ -69,18 +57,16 @@ def resume(
     minutes: float | None = None,
     steps: int | None = None,
     watcher: Watcher | None = None,
-    game: str | None = None,
+    trusted: Collection[str] = (),
 ) -> Progress:
     """Go on with a run. `minutes` and `steps` extend its budget.
 
-    A game that is not built in must be named again, since a run folder never causes an import.
+    A run folder never causes an import, so each `module:attribute` among its settings must be in `trusted`.
     """
     folder = RunFolder(path)
     manifest = folder.read_manifest()
-    if game is None:
-        stored_game(manifest.settings.game, path, f"If you trust it, add --game {manifest.settings.game}.")
-    elif game != manifest.settings.game:
-        raise UserError(f"{path} is a run of {manifest.settings.game}, not of {game}.")
+    if flags := " ".join(" ".join(pair) for pair in stored_references(manifest.settings) if pair[1] not in trusted):
+        raise UserError(f"{path} names code, and a stored file never causes an import. If you trust it, add {flags}.")
     with folder.claimed():
         check(manifest.settings, find_game(manifest.settings.game))
         if minutes is not None or steps is not None:
@@ -100,73 +86,78 @@ def _extended(folder: RunFolder, settings: Settings, minutes: float | None, step
     )
 
 
-def _is_taught(settings: Settings) -> bool:
-    return max(points_of(settings.teacher.weight).values) > 0
-
-
-def _given_start(settings: Settings, game: Game) -> Network | None:
-    if settings.init is None:
-        return None
-    given, network = load_network(settings.init, game)[0], new_network(settings, game)
-    for name, theirs, ours in [("obs", given.card.obs, settings.obs)] + [
-        (f"agent.{name}", getattr(given.card.design, name), getattr(settings.agent, name))
-        for name in ("channels", "layers", "memory")
-    ]:
-        if theirs != ours:
-            value = " ".join(map(str, theirs)) if isinstance(theirs, tuple) else theirs
-            raise UserError(f"{settings.init} has another network than this run. To match it, add --{name} {value}.")
-    network.load_state_dict(given.state_dict())
-    network.card = dataclasses.replace(network.card, steps=given.card.steps)
-    return network
-
-
 class _Run:
     def __init__(self, folder: RunFolder, settings: Settings, watcher: Watcher) -> None:
-        self.folder, self.settings, self.watcher, self.game = folder, settings, watcher, find_game(settings.game)
+        self.folder, self.watcher, self.game = folder, watcher, find_game(settings.game)
         torch.set_num_threads(settings.threads or usable_cores())
-        teacher, teacher_seconds = self._teacher()
-        start = folder.path / "start.safetensors"
-        network = load_network(start, self.game)[0] if settings.init else new_network(settings, self.game)
+        spent = self._offshoot("teacher", teacher_settings(settings)).seconds if must_train_teacher(settings) else 0.0
+        self.settings = settings = from_copies(settings, folder.path)
+        network = load_network(settings.init, self.game)[0] if settings.init else new_network(settings, self.game)
         folder.pool.mkdir(exist_ok=True)
-        self._recall = lru_cache(2 * settings.league.groups)(
-            lambda past: load_network(folder.snapshot(past), self.game)[0]
+        self._recall = lru_cache(2 * settings.league.groups + MOST_GUESTS)(
+            lambda member: load_network(folder.snapshot(member), self.game)[0]
         )
-        self.trainer = Trainer(settings, self.game, network, self._keep, self._recall, teacher)
-        self.trainer.progress.seconds = teacher_seconds
+        self.trainer = Trainer(
+            settings, self.game, network, self._keep, self._recall, named_teacher(settings, self.game)
+        )
+        self._saved_at, self._unsaved, self._interrupted = time.monotonic(), False, False
         if folder.checkpoint.exists():
             load_checkpoint(folder.checkpoint, self.trainer)
-        self.progress = self.trainer.progress
-        self._saved_at, self._unsaved, self._interrupted = time.monotonic(), False, False
-
-    def _teacher(self) -> tuple[Network | None, float]:
-        settings, place = self.settings, self.folder.path / "teacher"
-        if not _is_taught(settings):
-            return None, 0.0
-        if settings.teacher.agent:
-            return load_network(place.with_suffix(".safetensors"), self.game)[0], 0.0
-        if RunFolder(place).manifest.exists():
-            progress = resume(place, watcher=self.watcher, game=settings.game)
+        elif settings.league.seeds > 1:
+            self._carry_on_best_seed(spent)
         else:
-            budget = {
-                "minutes": settings.minutes and settings.minutes * settings.teacher.share,
-                "steps": min(settings.teacher.steps, 10 * (settings.steps or settings.teacher.steps)),
-            }
-            shared = {name: getattr(settings, name) for name in SHARED_WITH_TEACHER}
-            if not settings.league.sparring:  # self-play alone holds for the teacher too
-                shared["league"] = {"sparring": 0.0}
-            if settings.recipe == "fast":
-                shared["rewards"] = settings.rewards
-            progress = train(configure(settings.game, shared, budget), place, self.watcher)
-        return load_network(place, self.game)[0], progress.seconds
+            self.progress.seconds = spent
+            for rival in settings.league.rivals:
+                self.trainer.invite(load_network(rival, self.game)[0])
+
+    @property
+    def progress(self) -> Progress:
+        return self.trainer.progress
+
+    def _offshoot(self, name: str, settings: Settings, until: float = math.inf) -> Progress:
+        """Train a run inside this one's folder, or go on with it, as far as a share of its budget."""
+        folder = RunFolder(self.folder.path / name)
+        if not folder.manifest.exists():
+            _create(settings, folder.path)
+        with folder.claimed():
+            return _Run(folder, settings, self.watcher).finish(until)
+
+    def _carry_on_best_seed(self, spent: float) -> None:
+        settings, league = self.settings, self.settings.league
+        names = [f"seeds/{index + 1}" for index in range(league.seeds)]
+        seeds = [self._offshoot(n, seed_settings(settings, i), league.seed_share) for i, n in enumerate(names)]
+        folders = [RunFolder(self.folder.path / name) for name in names]
+        networks, best = [load_network(folder.latest, self.game)[0] for folder in folders], 0
+        partners = [style for seed in seeds for style in seed.partners.styles]
+        for index in range(1, len(seeds)):
+            verdict = challenge(networks[index], networks[best], partners, (), settings, self.game, settings.seed)
+            best = index if verdict.dethrones else best
+        self.folder.take_over(folders[best])
+        load_checkpoint(folders[best].checkpoint, self.trainer)
+        self.progress.seconds = spent + sum(seed.seconds for seed in seeds)
+        for network in networks[:best] + networks[best + 1 :]:
+            self.trainer.invite(network)
+        self._save()
+
+    def _train_exploiter(self) -> None:
+        """The checkpoint that it starts from stays as it is until the exploiter is done."""
+        self._save()
+        name, progress = f"exploiters/{self.progress.iteration}", self.progress
+        progress.seconds += self._offshoot(
+            name, exploiter_settings(self.settings, progress, self.folder.latest)
+        ).seconds
+        self.trainer.invite(load_network(self.folder.path / name, self.game)[0])
+        progress.exploited = progress.iteration
+        self._save()
 
     def _keep(self, iteration: int, network: Network) -> None:
         save_network(self.folder.snapshot(iteration), network)
 
-    def finish(self) -> Progress:
-        progress, folder = self.progress, self.folder
+    def finish(self, until: float = math.inf) -> Progress:
+        progress, folder, every = self.progress, self.folder, self.settings.league.exploit_every
         if folder.checkpoint.exists():
             self._publish()  # in case the last process died between its checkpoint and this
-        if progress.is_done(self.settings) and folder.report.exists():
+        if (progress.is_done(self.settings) or progress.share >= until) and folder.report.exists():
             return progress
         folder.cut_history(progress.iteration)
         try:
@@ -174,8 +165,13 @@ class _Run:
                 closing(SummaryWriter(str(folder.tensorboard), purge_step=progress.steps + 1)) as writer,
                 self._gentle_interrupt(),
             ):
-                while not progress.is_done(self.settings) and not self._interrupted:
+                while not (progress.is_done(self.settings) or progress.share >= until or self._interrupted):
+                    due = every and progress.iteration >= progress.exploited + every
+                    if due and progress.share < LAST_EXPLOITER and self.trainer.lineup.pasts:
+                        self._train_exploiter()
                     self._iterate(writer)
+                if self._unsaved:
+                    self._save()
         finally:
             if folder.checkpoint.exists():
                 write_run_report(folder)
@@ -197,20 +193,29 @@ class _Run:
             writer.add_scalar(name, value, progress.steps)
         row = {"iteration": progress.iteration, "steps": progress.steps, "seconds": progress.seconds, **row}
         self.folder.append_history(row)
-        due = progress.iteration == 1 or time.monotonic() - self._saved_at >= settings.checkpoint_seconds
-        if due or progress.is_done(settings) or self._interrupted:
-            save_checkpoint(self.folder.checkpoint, self.trainer)
-            self._publish()
-            self._saved_at, self._unsaved = time.monotonic(), False
+        if progress.iteration == 1 or time.monotonic() - self._saved_at >= settings.checkpoint_seconds:
+            self._save()
         self.watcher(settings, progress, row)
 
+    def _save(self) -> None:
+        save_checkpoint(self.folder.checkpoint, self.trainer)
+        self._publish()
+        self._saved_at, self._unsaved = time.monotonic(), False
+
     def _hold_trials(self) -> Row:
-        progress, network = self.progress, self.trainer.network
-        seed = self.settings.seed + (progress.iteration << 32) + (1 << 63)
-        if progress.best is None or dethrones(network, self._recall(progress.best), self.settings, self.game, seed):
+        settings, progress, network = self.settings, self.progress, self.trainer.network
+        seed, row, verdict = settings.seed + (progress.iteration << 32) + (1 << 63), {}, None
+        if progress.best is not None:
+            guests = [self._recall(guest) for guest in progress.pool.guests[:MOST_GUESTS]]
+            holder, partners = self._recall(progress.best), progress.partners.styles
+            verdict = challenge(network, holder, partners, guests, settings, self.game, seed)
+            row = {"challenged": progress.best, "points/challenged": verdict.points}
+        if verdict is None or verdict.dethrones:
             self._keep(progress.iteration, network)
             progress.best = progress.iteration
-        return {"best_iteration": progress.best, **measure(network, self.settings, self.game, seed)}
+        for bot, score in measure(network, settings, self.game, seed).items():
+            row |= {f"win_rate/{bot}": score.win_rate, f"points/{bot}": score.points}
+        return row | {"best_iteration": progress.best or 0}
 
     def _publish(self) -> None:
         """Write the agents that go with the checkpoint, and drop the past selves that it no longer needs."""

@@ -27,8 +27,10 @@ class PPO:
     """Decisions in one gradient step."""
     epochs: Count = 2
     """Passes over each iteration's decisions."""
+    optimiser: Literal["adam", "muon"] = "adam"
+    """Muon makes each hidden layer's step orthogonal, and leaves the other weights to Adam."""
     learning_rate: Schedule = 1e-3
-    """Adam's step size."""
+    """The optimiser's step size."""
     clip: Share = 0.2
     """How far a decision's likelihood ratio may move from 1."""
     discount: Share = 0.99
@@ -43,6 +45,8 @@ class PPO:
     """Of the mean of the action components' entropies."""
     policy_weight: Schedule = 1.0
     """Of the clipped objective itself."""
+    steadiness: Schedule = 0.0
+    """Of a loss on changing keys, slot and turn from one decision to the next."""
     state_weight: Weight = 0.0
     """Of a side loss that predicts the state vector from the network's features."""
     spotting_weight: Weight = 0.0
@@ -57,24 +61,40 @@ class PPO:
 
 @dataclass(frozen=True)
 class League:
-    """Who the learner plays. The games that are neither mirror nor sparring games are against past selves."""
+    """Who the learner plays. The games that are neither mirror nor sparring games are against the pool."""
 
     mirror: Share = 0.0
     """The share of games against itself, in which it learns from both seats."""
     sparring: Share = 0.0
     """The share against scripted partners of random style; 0 is self-play alone."""
+    bred: Share = 0.0
+    """The share of those partners that are the hardest so far, or their children. The rest are drawn afresh."""
+    breed_every: Count = 4
+    """Iterations between renewing the partners."""
     groups: Annotated[int, Meta(ge=1, le=256)] = 4
-    """Past selves that play at once, each in its own run of games."""
+    """Members of the pool that play at once, each in its own run of games."""
     window: Annotated[float, Meta(gt=0, le=1)] = 0.5
     """Past selves come from this newest share of the run."""
     hardness: Annotated[float, Meta(ge=0, le=10)] = 0.0
-    """A past self is picked in proportion to its score against the learner, to this power."""
+    """A member is picked in proportion to its score against the learner, to this power."""
     swap_every: Count = 1
-    """Iterations between drawing new opponents."""
+    """Iterations between drawing new opponents from the pool."""
     snapshot_every: Count = 1
     """Iterations between adding the learner to the pool."""
     pool_size: Annotated[int, Meta(ge=2, le=100_000)] = 64
     """Past selves kept, spread evenly over the window."""
+    rivals: tuple[str, ...] = ()
+    """Champions, run folders or agent files that join the pool as guests."""
+    guests: Share = 0.5
+    """The share of the pool's games that go to guests, if it has any: rivals, exploiters and other seeds."""
+    seeds: Annotated[int, Meta(ge=1, le=64)] = 1
+    """This many seeds each play the start of the run. The best is carried on, and the others become guests."""
+    seed_share: Annotated[float, Meta(gt=0, le=0.5)] = 0.04
+    """How much of the run that start is."""
+    exploit_every: Annotated[int, Meta(ge=0)] = 0
+    """Iterations between training an exploiter: a copy of the learner that plays only the learner. 0 for none."""
+    exploit_steps: Annotated[int, Meta(ge=1)] = 6_000_000
+    """That each exploiter trains for. They come on top of --steps, but inside --minutes."""
 
 
 @dataclass(frozen=True)
@@ -97,18 +117,26 @@ class Curriculum:
     """How many iterations count as recent."""
     shoves: Share = 0.0
     """The chance each tick that a player near the other is displaced and turned."""
+    clutter: Schedule = 0.0
+    """In The Bridge, the share of games that start with it cut or walled, and the share with raised spawns."""
 
 
 @dataclass(frozen=True)
 class Teacher:
-    """An agent on state whose choices the learner imitates, in the learner's own games."""
+    """An agent whose choices the learner imitates, in the learner's own games."""
 
     weight: Schedule = 0.0
     """Of the imitation loss; 0 for no teacher."""
     guidance: Schedule = 0.0
-    """The share of decisions that the teacher makes itself; twice that while the opponent is off screen."""
+    """The share of decisions that the teacher makes; with side losses, twice that when the opponent is off screen."""
     agent: str | None = None
-    """A run folder or agent file. Without one, a teacher is trained first, inside this run's budget."""
+    """Any agent. Without one, and without a style, a teacher on state is trained first, inside this run's budget."""
+    style: dict[str, float] = field(default_factory=dict)
+    """The limits and tactics of a scripted teacher; with a bot as the agent, changes to that bot's."""
+    recordings: tuple[str, ...] = ()
+    """Recordings, or folders of them, to learn from in place of any games."""
+    player: str | None = None
+    """Whose play in them to learn; everyone's by default."""
     share: Annotated[float, Meta(gt=0, lt=1)] = 0.2
     """The most of the run's minutes that training the teacher may take."""
     steps: Annotated[int, Meta(ge=1)] = 8_000_000
@@ -145,14 +173,20 @@ class Settings:
     """Of the weights, the games and every draw."""
     map: tuple[str, ...] = ()
     """A map to train on; may repeat. All of the game's by default."""
+    more_maps: Annotated[int, Meta(ge=0, le=900)] = 0
+    """Also train on this many generated maps that have no name, in a game that has them, unless --map is given."""
     init: str | None = None
-    """Start from this run folder's or agent file's network."""
+    """Start from the network of this champion, run folder or agent file."""
+    exploit: str | None = None
+    """Start from this agent, and train against it alone: a test of how easily it can be beaten."""
     ping: tuple[float, ...] = (50.0,)
     """Round trip in milliseconds: one number, or A,B for the learner and its opponent."""
     ping_spread: float = 0.0
     """Each game adds up to this much to each seat's ping."""
     jitter: float = 0.0
     """Each packet is late by up to this many milliseconds more."""
+    knockback_spread: Share = 0.0
+    """Each game scales knockback by up to this share either way."""
     max_ticks: Count | None = None
     """Cut training games off here."""
     hide_unseen: bool = False

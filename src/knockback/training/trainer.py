@@ -1,6 +1,5 @@
 """One iteration of self-play: set the stage, collect, update."""
 
-import copy
 import dataclasses
 from collections.abc import Callable
 
@@ -11,19 +10,22 @@ from knockback.agents.design import Card
 from knockback.agents.network import Network
 from knockback.engine.duel import Outcome
 from knockback.engine.link import TICKS_PER_SECOND
-from knockback.envs.seating import seat_player
+from knockback.envs.seating import Policy, seat_player
 from knockback.envs.simulation import Simulation
 from knockback.games.game import Game
+from knockback.games.mind import Style
 from knockback.jit import Array
+from knockback.training import partners
+from knockback.training.actors import Actor
 from knockback.training.configure import options_of
 from knockback.training.lineup import line_up
 from knockback.training.ppo import Learner, Weights
 from knockback.training.progress import Progress
-from knockback.training.rollout import Actor, Collector, Tally
+from knockback.training.replays import Replays
+from knockback.training.rollout import Collector, Tally
 from knockback.training.schedule import value_at
 from knockback.training.settings import Settings
-
-SPARRING_STYLES = 64  # at once
+from knockback.training.teachers import teacher_for
 
 
 def new_network(settings: Settings, game: Game) -> Network:
@@ -42,9 +44,9 @@ class Trainer:
         network: Network,
         keep: Callable[[int, Network], None],
         recall: Callable[[int], Network],
-        teacher: Network | None = None,
+        teacher: Style | Policy | None = None,
     ) -> None:
-        """`keep` stores the network as a past self under a number, and `recall` brings one back."""
+        """`keep` stores a network as a member of the pool under a number, and `recall` brings one back."""
         self.settings, self.game, self.network, self.keep, self.recall = settings, game, network, keep, recall
         self.progress = Progress()
         # Once glibc has freed a block this large, it keeps smaller ones for reuse. That spares an update page faults
@@ -55,17 +57,20 @@ class Trainer:
             self.learner = Learner(network, settings.ppo)
         self.simulation = Simulation(game, settings.ppo.games, options_of(settings))
         self.lineup = lineup = line_up(settings.ppo.games, settings.league)
-        actors = [Actor(network, lineup.learner), *(Actor(copy.deepcopy(network), rows) for rows in lineup.pasts)]
-        self.collector = Collector(
-            self.simulation, actors, Actor(teacher, lineup.learner) if teacher else None, self.learner.autocast
+        own, *others = (
+            Actor(network, self.simulation, rows, self.learner.autocast) for rows in (lineup.learner, *lineup.pasts)
         )
+        self.collector = Collector(own, others, None if teacher is None else teacher_for(own, teacher))
+        self.replays = Replays(settings, game) if settings.teacher.recordings else None
         self.start_games()
         self.simulation.compile()  # neither this nor the renderer's compiling counts against the run's minutes
-        actors[0].observe(self.simulation, slice(1))
+        own.observe(slice(1))
 
     def start_games(self) -> None:
         self._set_stage()
-        self._draw_sparring_partners(np.random.default_rng([self.settings.seed, self.progress.iteration, 1]))
+        if not self.progress.partners.members:
+            self._renew_partners(np.random.default_rng([self.settings.seed, self.progress.iteration, 1]))
+        seat_player(self.simulation, self.lineup.sparring, self.progress.partners.styles)
         self.simulation.reseed(self.settings.seed + (self.progress.iteration << 32))
         self.simulation.restart()
 
@@ -77,14 +82,16 @@ class Trainer:
         self._set_stage()
         self._choose_opponents(rng)
 
-        rollout, tally = self.collector.collect(
-            ppo, value_at(settings.teacher.guidance, progress.moment(settings)), generator
-        )
-        log = {"reward": rollout.rewards.mean().item(), **self._count(tally, rollout.rewards.numel())}
+        moment = progress.moment(settings)
+        if self.replays:
+            rollout, log = self.replays.collect(self.collector.learner, ppo, generator), {}
+        else:
+            rollout, tally = self.collector.collect(ppo, value_at(settings.teacher.guidance, moment), generator)
+            log = {"reward": rollout.rewards.mean().item(), **self._count(tally, rollout.rewards.numel())}
         if ppo.scale_rewards:
             rollout = rollout._replace(rewards=progress.reward_scale.scaled(rollout.rewards))
-        schedules = ppo.learning_rate, ppo.policy_weight, ppo.entropy_weight, settings.teacher.weight
-        weights = Weights(*(value_at(schedule, progress.moment(settings)) for schedule in schedules))
+        schedules = ppo.learning_rate, ppo.policy_weight, ppo.entropy_weight, settings.teacher.weight, ppo.steadiness
+        weights = Weights(*(value_at(schedule, moment) for schedule in schedules))
         log |= {"learning_rate": weights.learning_rate, **self.learner.update(rollout, weights, generator)}
         self.network.card = dataclasses.replace(
             self.network.card, steps=self.network.card.steps + rollout.rewards.numel()
@@ -104,35 +111,43 @@ class Trainer:
             min(value_at(curriculum.spread, moment), 1),
         )
         conditions.shoves, conditions.barriers = curriculum.shoves, curriculum.barriers + self.progress.barriers
+        conditions.clutter = value_at(curriculum.clutter, moment)
 
     def _choose_opponents(self, rng: np.random.Generator) -> None:
-        league, progress, pasts = self.settings.league, self.progress, self.collector.actors[1:]
+        league, progress, pasts = self.settings.league, self.progress, self.collector.opponents
         if pasts and progress.iteration % league.snapshot_every == 0:
             self.keep(progress.iteration, self.network)
             progress.pool.add(progress.iteration, league)
-        if progress.iteration % league.swap_every == 0:
-            self._draw_sparring_partners(rng)
-            if pasts:
-                self.seat_opponents(progress.pool.draw(len(pasts), league, rng))
+        if pasts and progress.iteration % league.swap_every == 0:
+            self.seat_opponents(progress.pool.draw(len(pasts), league, rng))
+        if progress.iteration and progress.iteration % league.breed_every == 0:
+            self._renew_partners(rng)
+            seat_player(self.simulation, self.lineup.sparring, progress.partners.styles)
+
+    def invite(self, guest: Network) -> None:
+        self.keep(self.progress.pool.invite(), guest)
 
     def seat_opponents(self, opponents: list[int]) -> None:
-        for actor, past in zip(self.collector.actors[1:], opponents, strict=True):
-            actor.network, actor.memory = self.recall(past), torch.zeros_like(actor.memory)
+        for actor, past in zip(self.collector.opponents, opponents, strict=True):
+            actor.seat(self.recall(past))
         self.progress.opponents = opponents
 
-    def _draw_sparring_partners(self, rng: np.random.Generator) -> None:
-        styles = [self.game.sparring_style(rng) for _ in range(min(SPARRING_STYLES, len(self.lineup.sparring)))]
-        seat_player(self.simulation, self.lineup.sparring, styles)
+    def _renew_partners(self, rng: np.random.Generator) -> None:
+        count = min(partners.COUNT, len(self.lineup.sparring))
+        self.progress.partners.renew(self.game, count, self.settings.league.bred, rng)
 
     def _count(self, tally: Tally, steps: int) -> dict[str, float]:
-        """Tell the pool how its members did, and sum up the games that ended."""
-        log = {
-            f"term/{name}": float(total) / steps for name, total in zip(self.game.term_names, tally.terms, strict=True)
-        }
-        for past, rows in zip(self.progress.opponents, self.lineup.pasts, strict=True):
+        """Tell the pool and the partners how they did, and sum up the games that ended."""
+        progress, lineup = self.progress, self.lineup
+        totals = tally.terms[lineup.learner].sum(0)
+        log = {f"term/{name}": float(total) / steps for name, total in zip(self.game.term_names, totals, strict=True)}
+        progress.partners.record(tally.terms[lineup.sparring - 1] * self.simulation.tables.weights)
+        met = {"past_selves": [], "guests": [], "sparring": [lineup.sparring]}
+        for member, rows in zip(progress.opponents, lineup.pasts, strict=True):
             points, games = _points(tally, rows)
-            self.progress.pool.record(past, games - points, games)
-        for name, runs in (("past_selves", self.lineup.pasts), ("sparring", [self.lineup.sparring])):
+            progress.pool.record(member, games - points, games)
+            met["guests" if member < 0 else "past_selves"].append(rows)
+        for name, runs in met.items():
             points, games = _points(tally, np.concatenate([np.zeros(0, int), *runs]))
             if games:
                 log[f"score/{name}"] = points / games

@@ -1,46 +1,58 @@
 """Matches during a run. The rated bots only measure: they never help to pick the best agent."""
 
 import dataclasses
-
-import numpy as np
+from collections.abc import Sequence
+from typing import NamedTuple
 
 from knockback.agents.agent import Agent
 from knockback.agents.network import Network
 from knockback.envs.options import Options
-from knockback.evaluation.matches import play_match
+from knockback.envs.seating import Player
+from knockback.evaluation.matches import Score, play_match
 from knockback.games.game import Game
+from knockback.games.mind import Style
 from knockback.training.configure import options_of
 from knockback.training.settings import Settings
 
 RATED_BOTS = ("novice", "skilled", "expert")
-PANEL = 32  # sparring styles
+MOST_GUESTS = 3  # the newest so many are on the panel
 
 
-def dethrones(challenger: Network, holder: Network, settings: Settings, game: Game, seed: int) -> bool:
-    """Whether the challenger does better, head to head and, if the run spars, against one panel of random styles."""
-    games, options = settings.trials.games, _options(settings)
-    lead = play_match(game, Agent(challenger, game), Agent(holder, game), games, options, seed).points - 0.5
-    if settings.league.sparring:
-        rng = np.random.default_rng(seed)
-        panel = [game.sparring_style(rng) for _ in range(PANEL)]
-        new, old = (
-            play_match(game, Agent(network, game), panel, games, options, seed).points
-            for network in (challenger, holder)
-        )
-        lead += 2 * (new - old)
-    return lead >= 0
+class Verdict(NamedTuple):
+    dethrones: bool
+    points: float  # the challenger's share, head to head
 
 
-def measure(network: Network, settings: Settings, game: Game, seed: int) -> dict[str, float]:
-    """Win rates against the rated bots, at the usual ping."""
-    options = dataclasses.replace(_options(settings), ping=Options.ping, ping_spread=0.0, jitter=0.0)
-    games = settings.trials.rated_games
-    return {
-        f"win_rate/{bot}": play_match(game, Agent(network, game), bot, games, options, seed).win_rate
-        for bot in RATED_BOTS
-        if games
-    }
+def challenge(
+    challenger: Network,
+    holder: Network,
+    partners: list[Style],
+    guests: Sequence[Network],
+    settings: Settings,
+    game: Game,
+    seed: int,
+) -> Verdict:
+    """Whether the challenger does better: head to head, and against the run's partners and guests."""
+
+    def points(network: Network, opponent: Player) -> float:
+        return play_match(game, Agent(network, game), opponent, settings.trials.games, _options(settings), seed).points
+
+    def gain(opponent: Player) -> float:
+        return points(challenger, opponent) - points(holder, opponent)
+
+    direct = points(challenger, Agent(holder, game))
+    lead = 0.0 if settings.exploit else direct - 0.5
+    lead += 2 * gain(partners) if partners else 0.0
+    lead += sum(gain(Agent(guest, game)) / len(guests) for guest in guests)
+    return Verdict(lead >= 0, direct)
+
+
+def measure(network: Network, settings: Settings, game: Game, seed: int) -> dict[str, Score]:
+    """Matches against the rated bots, under the usual conditions."""
+    usual = {name: getattr(Options, name) for name in ("ping", "ping_spread", "jitter", "knockback_spread")}
+    options, games = dataclasses.replace(_options(settings), **usual), settings.trials.rated_games
+    return {bot: play_match(game, Agent(network, game), bot, games, options, seed) for bot in RATED_BOTS if games}
 
 
 def _options(settings: Settings) -> Options:
-    return dataclasses.replace(options_of(settings), max_ticks=settings.trials.ticks)
+    return dataclasses.replace(options_of(dataclasses.replace(settings, more_maps=0)), max_ticks=settings.trials.ticks)

@@ -2,28 +2,26 @@
 
 from typing import Annotated
 
-from knockback.engine.angles import heading, in_frame, yaw_towards
+from knockback.engine.angles import yaw_towards
 from knockback.engine.body import box_at, position_of
 from knockback.engine.chance import happens, uniform
 from knockback.engine.collision import collides
 from knockback.engine.duel import Conditions, Duel
-from knockback.engine.geometry import Vec, add, clamp, flat_length, load, scale, sub
+from knockback.engine.geometry import Vec, add, flat_length, load, scale, sub
 from knockback.engine.health import equip
 from knockback.engine.kit import Kit
-from knockback.engine.link import TICKS_PER_SECOND
 from knockback.engine.player import Player, teleport
-from knockback.engine.view import View
 from knockback.engine.world import World
-from knockback.games.armed import FAR, ArmedState, ArmedTerms, observe_armed, score_armed
+from knockback.games.armed import ArmedTerms, score_armed
 from knockback.games.arms import random_armed_style
 from knockback.games.bridge.bots import STYLES, VERSION, play
+from knockback.games.bridge.clutter import clutter_bridge, roof_spawns
 from knockback.games.bridge.maps import NAMES, build_map
+from knockback.games.bridge.state import GOALS_TO_WIN, TICKS, State, observe
 from knockback.games.game import Game, knock_out, seeded_maps
-from knockback.games.terrain import ground_under
+from knockback.games.terrain import DROP, ground_under, level_at
 from knockback.jit import Record, compiled, compiled_apart, f32
 
-TICKS = 15 * 60 * TICKS_PER_SECOND
-GOALS_TO_WIN = 4
 HOLE_RADIUS, HOLE_HEIGHT = 3.5, 1.5  # feet this near the middle of a hole's floor are in it
 KIT = Kit(
     hotbar=("iron_sword", "bow", "diamond_pickaxe", "blocks*64", "blocks*64", "golden_apple*8"),
@@ -44,6 +42,7 @@ class Run(Record):
 
     distance: f32
     progress: f32
+    setback: f32  # from being sent home alone
     scored: bool
     fell: bool  # into the void or its own hole
     died: bool
@@ -51,6 +50,7 @@ class Run(Record):
 
 class Board(Record):
     scattered: bool
+    lift: f32  # of the usual spawns
     runs: Annotated[list[Run], 2]
 
 
@@ -71,7 +71,7 @@ def judge(duel: Duel, world: World, conditions: Conditions) -> None:
     for seat in range(2):
         player, run = duel.seats[seat].player, runs[seat]
         distance = flat_length(_to_hole(player, world, 1 - player.side))
-        run.progress, run.distance = run.distance - distance, distance
+        run.progress, run.distance, run.setback = run.distance - distance, distance, 0.0
         run.scored, run.died = _is_in_hole(player, world, 1 - player.side), player.gear.health <= 0.0
         run.fell = not run.scored and (
             player.body.low.y < world.site.void_y or _is_in_hole(player, world, player.side + 0)
@@ -79,7 +79,9 @@ def judge(duel: Duel, world: World, conditions: Conditions) -> None:
         player.gear.score += run.scored
     for seat in range(2):
         if runs[0].scored or runs[1].scored or runs[seat].fell or runs[seat].died:
+            before = runs[seat].distance
             _send_home(duel, world, conditions, seat)
+            runs[seat].setback = 0.0 if runs[0].scored or runs[1].scored else runs[seat].distance - before
     knock_out(duel, duel.seats[1].player.gear.score >= GOALS_TO_WIN, duel.seats[0].player.gear.score >= GOALS_TO_WIN)
 
 
@@ -87,10 +89,12 @@ def judge(duel: Duel, world: World, conditions: Conditions) -> None:
 def _send_home(duel: Duel, world: World, conditions: Conditions, seat: int) -> None:
     """A scattered spawn lies anywhere on the stretch from the centre towards the usual one."""
     player, centre = duel.seats[seat].player, load(world.site.centre)
-    feet = load(world.site.spawns[0].points[player.side])
-    yaw = round(yaw_towards(sub(centre, feet))) * 1.0
+    spawn = load(world.site.spawns[0].points[player.side])
+    feet, yaw = add(spawn, Vec(0.0, duel.board.lift, 0.0)), round(yaw_towards(sub(centre, spawn))) * 1.0
     if duel.board.scattered:
-        feet = ground_under(world, add(centre, scale(sub(feet, centre), uniform(duel.chance, 0.0, conditions.spread))))
+        spot = add(centre, scale(sub(spawn, centre), uniform(duel.chance, 0.0, conditions.spread)))
+        spot = ground_under(world, spot)
+        feet = spot if level_at(world, spot) != DROP else feet
     while collides(world, box_at(feet)):  # someone has built there
         feet = add(feet, Vec(0.0, 1.0, 0.0))
     teleport(player, feet, yaw, 0.0)
@@ -101,6 +105,11 @@ def _send_home(duel: Duel, world: World, conditions: Conditions, seat: int) -> N
 @compiled
 def start(duel: Duel, world: World, conditions: Conditions) -> None:
     duel.board.scattered = happens(duel.chance, conditions.scatter)
+    if conditions.clutter > 0.0:
+        if happens(duel.chance, conditions.clutter):
+            clutter_bridge(world, duel.chance)
+        if happens(duel.chance, conditions.clutter):
+            duel.board.lift = roof_spawns(world, duel.chance)
     for seat in range(2):
         _send_home(duel, world, conditions, seat)
 
@@ -111,54 +120,16 @@ class BridgeTerms(ArmedTerms):
     fall: f32  # into the void or one's own hole
     death: f32
     progress: f32  # blocks towards the other's hole; being sent home does not count
+    lead: f32  # one's own progress less the other's, where being sent home counts unless it is for a goal
 
 
 @compiled
 def score(duel: Duel, world: World, seat: int, terms: BridgeTerms) -> None:
     score_armed(duel, world, seat, terms)
-    run = duel.board.runs[seat]
-    terms.goal, terms.goal_conceded, terms.progress = run.scored, duel.board.runs[1 - seat].scored, run.progress
+    run, other = duel.board.runs[seat], duel.board.runs[1 - seat]
+    terms.goal, terms.goal_conceded, terms.progress = run.scored, other.scored, run.progress
+    terms.lead = run.progress - run.setback - other.progress + other.setback
     terms.fall, terms.death = run.fell, run.died
-
-
-class State(ArmedState):
-    time: f32
-    score: f32
-    score_against: f32
-    goal_ahead: f32
-    goal_left: f32
-    goal_distance: f32
-    goal_near: f32
-    goal_up: f32
-    course_ahead: f32
-    course_left: f32
-    off_course: f32
-    off_course_near: f32
-    drift: f32
-    other_goal_distance: f32
-
-
-@compiled
-def observe(view: View, world: World, state: State) -> None:
-    """The course is the straight line from one's own hole to the other's, along which the bridge runs."""
-    ahead, feet, status = heading(view.body.yaw), position_of(view.body), view.gear.status
-    observe_armed(view, world, ahead, state)
-    state.time, state.score, state.score_against = (
-        view.tick / TICKS,
-        status.score / GOALS_TO_WIN,
-        status.other_score / GOALS_TO_WIN,
-    )
-    home, goal = load(world.site.goals[view.side]), load(world.site.goals[1 - view.side])
-    way = in_frame(sub(goal, feet), ahead)
-    distance = max(flat_length(way), 1e-6)
-    state.goal_ahead, state.goal_left, state.goal_up = way.z / distance, way.x / distance, clamp(way.y / 8, -3.0, 3.0)
-    state.goal_distance, state.goal_near = distance / FAR, min(distance / 6, 2.0)
-    course = scale(sub(goal, home), 1.0 / max(flat_length(sub(goal, home)), 1e-6))
-    seen, aside = in_frame(course, ahead), in_frame(sub(feet, home), course).x
-    state.course_ahead, state.course_left = seen.z, clamp(4.0 * seen.x, -2.0, 2.0)
-    state.off_course, state.off_course_near = clamp(aside / 8, -3.0, 3.0), clamp(2.0 * aside, -2.0, 2.0)
-    state.drift = 8.0 * in_frame(load(view.body.velocity), course).x
-    state.other_goal_distance = flat_length(sub(home, load(view.other.position))) / FAR
 
 
 GAME = Game(

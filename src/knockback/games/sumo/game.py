@@ -14,7 +14,7 @@ from knockback.games.game import Game, knock_out
 from knockback.games.melee import random_melee_style
 from knockback.games.state import NEAR, DuelState, observe_duel
 from knockback.games.sumo.bots import STYLES, VERSION, play
-from knockback.games.sumo.maps import MAPS
+from knockback.games.sumo.maps import MAPS, build_map
 from knockback.games.sumo.platform import Platform, clearance_at, survey_platform
 from knockback.games.variety import maybe_shove
 from knockback.jit import compiled, f32
@@ -78,6 +78,7 @@ GAME = Game(
     version=1,
     ticks=TICKS,
     maps=MAPS,
+    build_map=build_map,
     judge=judge,
     start=start,
     chart=Platform,

@@ -1,5 +1,6 @@
-"""The five Sumo maps. They share one platform, and differ in its floor, the scenery and the sky."""
+"""The Sumo maps. The five named ones share one platform, and differ in its floor, the scenery and the sky."""
 
+import dataclasses
 from collections.abc import Callable
 
 import numpy as np
@@ -22,6 +23,8 @@ EMBLEM_SPOTS = (
 )
 REACH, BOTTOM, TOP = 39, 42, 86
 SEA_Y = 52
+RADII, AXES = (5.5, 8.0), ((1, 0), (0, 1))  # of the further maps' platforms, and of their pairs of spawns
+FLOORS = ("stone", "planks", "snow", "sandstone", "brick_block", "quartz_block", "obsidian", "grass", "prismarine")
 
 # A quarter of each floor, with the centre at the top left. The digits index a map's floor blocks, and 0 is the rim.
 PATHS = "3332220 3321110 3211110 211110. 211100. 21100.. 000...."
@@ -218,3 +221,20 @@ def dojo() -> Arena:
 
 
 MAPS: dict[str, Callable[[], Arena]] = {build.__name__: build for build in (meadow, temple, glacier, nether, dojo)}
+
+
+def build_map(seed: int) -> Arena:
+    """Seeds below len(MAPS) give the named maps. Further seeds put another platform into one of their sceneries."""
+    named, rng = list(MAPS.values())[seed % len(MAPS)](), np.random.default_rng(seed)
+    if seed < len(MAPS):
+        return named
+    radius, squareness, rim = rng.uniform(*RADII), rng.uniform(1.6, 5.0), rng.integers(3)
+    x, z = (abs(np.arange(-REACH, REACH + 1))[axis] for axis in (np.s_[:, None], np.s_[None, :]))
+    out = (x**squareness + z**squareness) ** (1 / squareness)
+    floors = rng.permutation([block(name) for name in FLOORS])[:3]
+    pattern = floors[(x // rng.integers(1, 4) + z // rng.integers(1, 4)) % 2]
+    blocks, level, reach = named.blocks.copy(), PLATFORM_Y - BOTTOM, int(radius)
+    blocks[:, level][np.hypot(x, z) <= PLATFORM_RADIUS] = AIR
+    blocks[:, level][out <= radius] = np.where(out > radius - rim, floors[2], pattern)[out <= radius]
+    spawns = tuple(tuple((0.5 + a * reach * way, 64.0, 0.5 + b * reach * way) for way in (-1, 1)) for a, b in AXES)
+    return dataclasses.replace(named, name=f"seed-{seed}", blocks=blocks, spawns=spawns)  # type: ignore[arg-type]
