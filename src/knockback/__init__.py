@@ -8,9 +8,9 @@ import gymnasium
 from knockback.errors import UserError
 
 if TYPE_CHECKING:
-    from knockback.api import Batch, load_agent, make_vec, mission_env, parallel_env, state_fields
+    from knockback.api import Batch, load_agent, make_vec, mission_env, parallel_env, state_fields, train
 
-__all__ = ["Batch", "UserError", "load_agent", "make_vec", "mission_env", "parallel_env", "state_fields"]
+__all__ = ["Batch", "UserError", "load_agent", "make_vec", "mission_env", "parallel_env", "state_fields", "train"]
 
 for _game in ("sumo", "classic", "bridge"):
     gymnasium.register(

@@ -1,8 +1,10 @@
 """The public Python names. Each takes the options of `knockback.envs.options.Options` as keywords."""
 
-from os import PathLike
-from typing import TYPE_CHECKING, Any
+from os import PathLike, fspath
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NoReturn
 
+import msgspec
 from gymnasium.vector import AutoresetMode
 
 from knockback.envs import batch
@@ -12,13 +14,14 @@ from knockback.errors import UserError
 from knockback.evaluation.players import find_player
 from knockback.games.game import Game
 from knockback.games.registry import find_game
+from knockback.importing import reference_to, resolve
 from knockback.missions.scenes.catalogue import is_mission
 
 if TYPE_CHECKING:
     from knockback.envs.missions.parallel import MissionEnv
     from knockback.envs.parallel import DuelEnv
 
-__all__ = ["Batch", "load_agent", "make_single", "make_vec", "mission_env", "parallel_env", "state_fields"]
+__all__ = ["Batch", "load_agent", "make_single", "make_vec", "mission_env", "parallel_env", "state_fields", "train"]
 
 Opponent = str | PathLike[str] | Policy
 
@@ -78,11 +81,37 @@ def _rival(opponent: Opponent, game: str | Game) -> Any:
     return find_player(opponent, find_game(game))
 
 
-def load_agent(source: str | PathLike[str], game: str | Game | None = None) -> Policy:
-    """Open an agent file, or the best agent of a run folder. A game that is not built in must be named."""
+def load_agent(source: str | PathLike[str], game: str | Game | None = None, network: Any = None) -> Policy:
+    """Open an agent file, the best agent of a run folder, or a game's `champion` or `champion-pixels`.
+
+    A file never causes an import, so a game that is not built in must be named, and so must a user's own network.
+    """
     from knockback.agents.files import load_agent
 
+    if network is not None:
+        resolve(reference_to(network))
     return load_agent(source, None if game is None else find_game(game))
+
+
+def train(game: str, out: str | PathLike[str], **settings: Any) -> Path:
+    """Train as `knockback train` does, and return the run's folder. A group of settings is a dictionary.
+
+    `network` and each of `terms` may be the class or function itself.
+    """
+    from knockback.training import run
+    from knockback.training.configure import configure
+
+    def plain(value: Any) -> Any:
+        return (
+            fspath(value) if isinstance(value, PathLike) else reference_to(value) if callable(value) else _refuse(value)
+        )
+
+    run.train(configure(game, msgspec.to_builtins(settings, enc_hook=plain)), Path(out))
+    return Path(out)
+
+
+def _refuse(value: Any) -> NoReturn:
+    raise UserError(f"A setting cannot be a {type(value).__name__}. Give plain numbers, text, lists and dictionaries.")
 
 
 def state_fields(game: str | Game) -> tuple[str, ...]:

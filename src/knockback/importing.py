@@ -12,17 +12,37 @@ from typing import Any
 
 from knockback.errors import UserError
 
+_resolved: dict[str, Any] = {}
+
 
 def is_reference(name: str) -> bool:
     return re.fullmatch(r"[\w.]+:[\w.]+", name) is not None
 
 
+def reference_to(code: Any) -> str:
+    """The `module:attribute` of a function or class, so that settings can hold it. Text is left as it is."""
+    if isinstance(code, str):
+        return code
+    reference = f"{getattr(code, '__module__', '')}:{getattr(code, '__qualname__', '')}"
+    if not is_reference(reference):
+        raise UserError(f"{code!r} has no name to be found by later. Define it with def or class, outside any other.")
+    return reference
+
+
+def named_by_user(reference: str) -> Any:
+    """What a stored file refers to, if the user has already named the same in this process. Otherwise None."""
+    return _resolved.get(reference)
+
+
 def resolve(reference: str) -> Any:
     """The working directory is searched too, as `python -m` does."""
+    if not isinstance(reference, str) or not is_reference(reference):
+        raise UserError(f"{reference!r} is not a module:attribute, such as my_file:MyClass.")
     if str(Path.cwd()) not in sys.path:
         sys.path.append(str(Path.cwd()))
     try:
-        return pkgutil.resolve_name(reference)
+        _resolved[reference] = pkgutil.resolve_name(reference)
+        return _resolved[reference]
     except SyntaxError as error:
         raise UserError(f"{error.filename}, line {error.lineno}: {error.msg}.") from None
     except Exception as error:

@@ -51,3 +51,4 @@ class Card:
     state_fields: tuple[str, ...]
     design: Design
     steps: int = 0  # that it was trained for
+    network: str | None = None  # a user's own, as module:attribute

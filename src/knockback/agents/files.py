@@ -13,6 +13,7 @@ from knockback.agents.agent import Agent
 from knockback.agents.design import Card
 from knockback.agents.headers import Description, agent_path, header_for, opened
 from knockback.agents.network import Network
+from knockback.agents.own_network import build_network
 from knockback.errors import UserError
 from knockback.games.game import Game
 from knockback.games.registry import stored_game
@@ -20,7 +21,7 @@ from knockback.storage import write_whole
 
 
 def write_tensors(path: Path, kind: str, description: object, tensors: Mapping[str, Tensor]) -> None:
-    plain = {name: tensor.detach().cpu().contiguous() for name, tensor in tensors.items()}
+    plain = {name: tensor.detach().to("cpu", copy=True).contiguous() for name, tensor in tensors.items()}
     write_whole(path, safetensors.torch.save(plain, header_for(kind, description)))
 
 
@@ -39,15 +40,17 @@ def load_network(source: str | PathLike[str], game: Game | None = None) -> tuple
     if game is not None and card.game != game.name:
         raise UserError(f"{source} plays {card.game}, not {game.name}.")
     game = game or stored_game(card.game, source, "Name the game yourself: load_agent(path, game='module:attribute').")
-    if card.obs == "state" and not set(card.state_fields) <= set(game.state_fields):
+    fits = card.state_fields == game.state_fields or (not card.network and {*card.state_fields} <= {*game.state_fields})
+    if card.obs == "state" and not fits:
         raise UserError(f"{source} was trained on other state fields than those of {game.name} version {game.version}.")
     with torch.random.fork_rng(devices=()):
-        network = Network(card, game)
+        network = build_network(card, game, source)
     shapes = {name: weight.shape for name, weight in network.state_dict().items()}
     if shapes != {name: weight.shape for name, weight in weights.items()} or not all(
         w.isfinite().all() for w in weights.values()
     ):
-        raise UserError(f"{source} is damaged: its weights do not fit the network that it describes.")
+        cause = f"{card.network} has changed since, or it is damaged" if card.network else "it is damaged"
+        raise UserError(f"The weights in {source} do not fit its network: {cause}.")
     network.load_state_dict(weights)
     return network if card.state_fields == game.state_fields else _for_present_fields(network, game), game
 
@@ -55,7 +58,7 @@ def load_network(source: str | PathLike[str], game: Game | None = None) -> tuple
 def _for_present_fields(old: Network, game: Game) -> Network:
     """The same player, for a game whose state has gained fields since. It ignores those."""
     with torch.random.fork_rng(devices=()):
-        network = Network(dataclasses.replace(old.card, state_fields=game.state_fields), game)
+        network = build_network(dataclasses.replace(old.card, state_fields=game.state_fields), game)
     weights, known = old.state_dict(), len(old.card.state_fields)
     if old.card.obs == "state":
         first = weights["encoder.0.weight"]

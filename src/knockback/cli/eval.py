@@ -40,13 +40,14 @@ def run(words: list[str]) -> None:
             match = Match(game, players, games, options, seed)
         score = score_of(match, closely=True)
     if arguments.json:
-        print(
-            json.dumps(
-                score.as_dict() | {"game": game.name, "game_version": game.version, "bots_version": game.bots_version}
+        print(json.dumps(score.as_dict() | game.versions))
+    else:
+        print_table(
+            score_table(
+                f"{arguments.agent} in {game.name} version {game.version}, bots version {game.bots_version}",
+                {arguments.vs: score},
             )
         )
-    else:
-        print_table(score_table(f"{arguments.agent} in {game.name}", {arguments.vs: score}))
         rows = [
             (name.replace("_", " "), "none" if value is None else f"{value:.2f}") for name, value in score.stats.items()
         ]

@@ -15,6 +15,7 @@ COMMANDS = {
     "eval": "Play many games between two agents and print the score",
     "watch": "Film games between two agents",
     "rank": "Rate several agents in a round robin",
+    "compare": "Draw the learning curves of several runs, grouped by their settings",
     "map": "Import an arena from a world or schematic, list maps, or draw one",
     "marlo": "Train, score or film the agent for the three cooperative MARLÖ tasks",
     "play": "Play a duel against an agent in the browser",

@@ -14,7 +14,7 @@ from typing import Any, TypeVar
 
 import msgspec
 
-from knockback.cli.parsing import parse
+from knockback.cli.parsing import Networks, parse
 from knockback.engine.knockback import Knockback
 from knockback.errors import UserError, require_known
 from knockback.games.registry import find_game
@@ -30,6 +30,8 @@ Arguments = TypeVar("Arguments", bound=LiveSettings)
 class Files:
     config: Path | None = None
     """A TOML file of settings, named as the flags are. Flags come over it. The file that `train` took will do."""
+    network: Networks = ()
+    """The module:attribute of an agent's own network; may repeat. An agent's file never causes an import by itself."""
     log_packets: Path | None = None
     """Add a line to this file for each packet sent or received. What a client types is left out."""
 

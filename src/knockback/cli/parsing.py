@@ -19,6 +19,7 @@ from knockback.envs.options import Options
 from knockback.errors import UserError, require_known
 from knockback.games.game import Game
 from knockback.games.registry import find_game
+from knockback.importing import resolve
 
 SWITCHES = ("--json", "--overwrite", "--hide-unseen")  # flags that take no value
 Arguments = TypeVar("Arguments")
@@ -37,7 +38,18 @@ Ping = Annotated[
         1, "MS[,MS]", _pings, lambda value: isinstance(value, tuple), lambda pings: [",".join(f"{p:g}" for p in pings)]
     ),
 ]
+Seeds = Annotated[
+    tuple[int, ...],
+    PrimitiveConstructorSpec(
+        "*",
+        "N|S,S,...",
+        lambda words: tuple(int(part) for word in words for part in word.split(",") if part),
+        lambda value: isinstance(value, tuple),
+        lambda seeds: [",".join(map(str, seeds))],
+    ),
+]
 Maps = UseAppendAction[tuple[str, ...]]
+Networks = UseAppendAction[tuple[str, ...]]
 GameName = Annotated[Positional[str], tyro.conf.arg(metavar="GAME")]
 AgentName = Annotated[Positional[str], tyro.conf.arg(metavar="AGENT")]
 
@@ -63,6 +75,8 @@ class MatchArguments:
     """A folder of skin PNGs, in place of the generated skins."""
     emblems: Path | None = None
     """A folder of schematics, in place of the generated emblems."""
+    network: Networks = ()
+    """The module:attribute of an agent's own network; may repeat. An agent's file never causes an import by itself."""
     seed: int = 0
     """The same seed gives the same games."""
 
@@ -94,16 +108,21 @@ def parse_match(kind: type[Arguments], command: str, words: Sequence[str]) -> tu
 
 
 def parse(kind: type[Arguments], command: str, words: Sequence[str], **keywords: Any) -> Arguments:
-    """Parse with tyro, but put its boxed complaints on one line."""
+    """Parse with tyro, but put its boxed complaints on one line. Any --network is imported, for files to use."""
     try:
         with redirect_stderr(io.StringIO()) as complaint:
-            return tyro.cli(kind, prog=f"knockback {command}", args=words, **keywords)
+            arguments = tyro.cli(kind, prog=f"knockback {command}", args=words, **keywords)
     except SystemExit as stop:
         if not stop.code:
             raise
-    lines = re.sub(r"\x1b\[[0-9;]*m", "", complaint.getvalue()).splitlines()
-    said = (line.strip("│ ") for line in lines if line.startswith("│"))
-    raise UserError(" ".join(line for line in said if line.strip("─")) or " ".join(lines))
+        lines = re.sub(r"\x1b\[[0-9;]*m", "", complaint.getvalue()).splitlines()
+        said = (line.strip("│ ") for line in lines if line.startswith("│"))
+        raise UserError(" ".join(line for line in said if line.strip("─")) or " ".join(lines)) from None
+    networks = getattr(arguments, "network", None) or ()
+    with redirect_stdout(sys.stderr):  # a user's module may print
+        for network in [networks] if isinstance(networks, str) else networks:
+            resolve(network)
+    return arguments
 
 
 def run_action(command: str, actions: Mapping[str, tuple[type, Callable[[Any], None]]], words: Sequence[str]) -> None:

@@ -42,7 +42,7 @@ def run(words: list[str]) -> None:
     write_report(out, f"{game.name} ranking", summary, ranking.tables())
     if arguments.json:
         matches = [{"agent": a, "vs": b, **score.as_dict()} for (a, b), score in ranking.scores.items()]
-        print(json.dumps({"ratings": ranking.ratings, "matches": matches, "report": str(out)}))
+        print(json.dumps({"ratings": ranking.ratings, "matches": matches, "report": str(out)} | game.versions))
     else:
         print_table(ranking.tables()[0])
         print(f"The report is {out}.")

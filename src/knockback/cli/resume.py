@@ -1,7 +1,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from tyro.conf import Positional
+from tyro.conf import Positional, UseAppendAction
 
 from knockback.cli.display import progress_display, stage_display
 from knockback.cli.parsing import parse
@@ -12,7 +12,7 @@ class Arguments:
     """Go on with a run from its last checkpoint, until its budget is spent."""
 
     folder: Positional[Path]
-    """The run's folder."""
+    """The run's folder, or one that `train --seeds` wrote."""
     minutes: float | None = None
     """Extend its budget by this much time."""
     steps: int | None = None
@@ -21,18 +21,24 @@ class Arguments:
     """The run's game, if it is not built in: a run folder never causes an import by itself."""
     teacher: str | None = None
     """Its teacher, if that is a module:attribute."""
+    network: str | None = None
+    """Its network, if that is your own."""
+    term: UseAppendAction[tuple[str, ...]] = ()
+    """The module:attribute of one of its own reward terms; may repeat."""
 
 
 def run(words: list[str]) -> None:
     arguments = parse(Arguments, "resume", words)
-    if (arguments.folder / "marlo.json").exists():
-        return _resume_marlo(arguments)
+    from knockback.training.folder import MARLO_MANIFEST, runs_in
     from knockback.training.run import resume
 
-    trusted = [name for name in (arguments.game, arguments.teacher) if name]
-    with progress_display(arguments.folder) as watcher:
-        progress = resume(arguments.folder, arguments.minutes, arguments.steps, watcher, trusted)
-    print(f"{arguments.folder} is done, at {progress.steps:,} steps. To go further, add --minutes or --steps.")
+    if (arguments.folder / MARLO_MANIFEST).exists():
+        return _resume_marlo(arguments)
+    trusted = [name for name in (arguments.game, arguments.teacher, arguments.network, *arguments.term) if name]
+    for folder in runs_in(arguments.folder):
+        with progress_display(folder) as watcher:
+            progress = resume(folder, arguments.minutes, arguments.steps, watcher, trusted)
+        print(f"{folder} is done, at {progress.steps:,} steps. To go further, add --minutes or --steps.")
 
 
 def _resume_marlo(arguments: Arguments) -> None:

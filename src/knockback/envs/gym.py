@@ -29,8 +29,10 @@ def refuse_options(options: dict[str, Any] | None) -> None:
         )
 
 
-def final_info(winner: int, seat: int) -> dict[str, Any]:
-    return {"result": RESULTS[winner if winner < 0 else winner ^ seat]}
+def seat_info(terms: Any, winner: int | None, seat: int) -> dict[str, Any]:
+    """`terms` is one seat's record of reward terms. `winner` is None unless the rules have just ended the game."""
+    info = {"reward_terms": dict(zip(terms.dtype.names, terms.item(), strict=True))}
+    return info if winner is None else info | {"result": RESULTS[winner if winner < 0 else winner ^ seat]}
 
 
 class SingleEnv(gymnasium.Env[Array, Any]):
@@ -52,7 +54,7 @@ class SingleEnv(gymnasium.Env[Array, Any]):
             raise UserError("The game is over: call reset() before the next step().")
         obs, rewards, terminated, truncated, info = self.batch.step_one([action])
         self._over = len(info["ended"]) > 0
-        report = final_info(info["winner"][0], 0) if terminated[0] else {}
+        report = seat_info(info["reward_terms"][0], info["winner"][0] if terminated[0] else None, 0)
         return obs[0], float(rewards[0]), bool(terminated[0]), bool(truncated[0]), report
 
     def render(self) -> Any:
@@ -104,7 +106,10 @@ class BatchedEnv(VectorEnv[Array, Any, Array]):
                 final[game] = last
             ended = terminated | truncated
             info = {"final_obs": final, "_final_obs": ended, "final_info": info, "_final_info": ended.copy()}
-        return obs, rewards, terminated, truncated, info
+        terms, everywhere = details["reward_terms"], np.ones(self.num_envs, bool)
+        named = {name: terms[name] for name in terms.dtype.names or ()}
+        named |= {f"_{name}": everywhere for name in named}  # Gymnasium's masks
+        return obs, rewards, terminated, truncated, info | {"reward_terms": named, "_reward_terms": everywhere}
 
     def render(self) -> Any:
         return tuple(self.batch.render(game) for game in range(self.num_envs)) if self.render_mode else None

@@ -16,9 +16,10 @@ from knockback.engine.kit import Kit, stack_of
 from knockback.engine.knockback import Knockback
 from knockback.engine.world import MAX_SPAWN_PAIRS
 from knockback.envs.actions import ActionKind
+from knockback.envs.own_terms import Term
 from knockback.errors import UserError, nearest_hint, require_known, require_whole
 from knockback.games.game import Game
-from knockback.importing import Blame
+from knockback.importing import Blame, resolve
 from knockback.maps.arena import Arena
 from knockback.maps.files import load_map
 
@@ -41,6 +42,7 @@ class Options:
     kit: Mapping[str, Any] = field(default_factory=dict)  # changes to the game's kit
     without: Sequence[str] = ()  # items of the hotbar that the first seat is not given; with a bow go its arrows
     hide_unseen: bool = False  # the state leaves out an opponent or a missile that is off screen
+    terms: Mapping[str, Term | str] = field(default_factory=dict)  # further reward terms: functions or module:attribute
     rewards: Mapping[str, float] = field(default_factory=dict)  # weights of reward terms, over the defaults
     max_ticks: int | None = None  # cut a game off here, as a truncation
     size: int | Sequence[int] = 84  # of a frame: its side, or its width and height
@@ -98,6 +100,17 @@ class Options:
             return msgspec.convert(asdict(game.kit) | dict(self.kit), Kit)
         except msgspec.ValidationError as error:
             raise UserError(f"The kit is wrong: {str(error).replace('`', '').replace('$.', '')}.") from None
+
+    def own_terms(self, game: Game) -> dict[str, Term]:
+        if not isinstance(self.terms, Mapping):
+            raise UserError("terms must be a dictionary from each new reward term's name to its function.")
+        terms = {name: resolve(term) if isinstance(term, str) else term for name, term in self.terms.items()}
+        for name, term in terms.items():
+            if name in game.term_names or not (isinstance(name, str) and name.isidentifier()):
+                raise UserError(f"A new reward term needs a plain name that {game.name} does not have, not {name!r}.")
+            if not callable(term):
+                raise UserError(f"The reward term {name} must be a function. Its weight goes in `rewards`.")
+        return terms
 
     def withheld(self, game: Game) -> int:
         """A bit for each slot that `without` empties."""

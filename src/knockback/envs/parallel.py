@@ -8,7 +8,7 @@ from gymnasium import Space
 from pettingzoo import ParallelEnv
 
 from knockback.envs.batch import Batch
-from knockback.envs.gym import METADATA, checked_render_mode, final_info
+from knockback.envs.gym import METADATA, checked_render_mode, seat_info
 from knockback.errors import UserError
 from knockback.jit import Array
 
@@ -47,6 +47,7 @@ class DuelEnv(ParallelEnv):
         if not isinstance(actions, Mapping) or actions.keys() != set(agents):
             raise UserError(f"step() takes a dictionary with one action for each of {' and '.join(agents)}.")
         obs, rewards, terminated, truncated, info = self.batch.step_one([actions[agent] for agent in agents])
+        winner = info["winner"][0] if terminated[0] else None
         if len(info["ended"]):
             self.agents = []
         return (
@@ -54,7 +55,7 @@ class DuelEnv(ParallelEnv):
             dict(zip(agents, rewards[0].tolist(), strict=True)),
             dict.fromkeys(agents, bool(terminated[0])),
             dict.fromkeys(agents, bool(truncated[0])),
-            {agent: final_info(info["winner"][0], seat) if terminated[0] else {} for seat, agent in enumerate(agents)},
+            {agent: seat_info(info["reward_terms"][0, seat], winner, seat) for seat, agent in enumerate(agents)},
         )
 
     def render(self) -> Array | None:

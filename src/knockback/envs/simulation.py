@@ -15,6 +15,7 @@ from knockback.engine.link import Slot, ring_length
 from knockback.envs import cpu
 from knockback.envs.actions import Controls
 from knockback.envs.options import Options, frame_shape, require_number
+from knockback.envs.own_terms import Situation, term_values
 from knockback.envs.stepping import Results, Tables
 from knockback.errors import UserError, require_known, require_whole
 from knockback.games.game import DEFAULT_WEIGHTS, Game
@@ -66,7 +67,10 @@ class Simulation:
         self._threads = options.threads or cpu.usable_cores()
         self._kernels, self._blame = cpu.kernels(game), Blame(game.sources)
         self._state, self._terms = dtype_of(game.state), dtype_of(game.terms)
-        self.states = np.zeros((count, observed_seats, len(game.state_fields)), np.float32)
+        self._own_terms = options.own_terms(game)
+        self.term_names = (*game.term_names, *self._own_terms)
+        self.weights = np.zeros(len(self.term_names), np.float32)
+        self.states = np.zeros((count, 2 if self._own_terms else observed_seats, len(game.state_fields)), np.float32)
 
         kit = options.kit_for(game)
         gear: dict[str, Any] = {} if kit else {"gear": None}
@@ -87,7 +91,7 @@ class Simulation:
             actions=np.zeros((len(Action._fields), count, 2), np.float32),
             advice=np.zeros((len(Action._fields), count, 2), np.float32),
             conditions=np.zeros(1, dtype_of(Conditions)),
-            weights=np.zeros(len(game.term_names), np.float32),
+            weights=self.weights[: len(game.term_names)],
             blank=np.zeros(1, duel),
             atlas=atlas,
         )
@@ -103,10 +107,10 @@ class Simulation:
         self.set_weights({**DEFAULT_WEIGHTS, **game.weights, **options.rewards})
 
     def set_weights(self, weights: Mapping[str, float]) -> None:
-        names = self.game.term_names
+        names = self.term_names
         for name, weight in weights.items():
             require_known("reward term", name, names)
-            self.tables.weights[names.index(name)] = require_number(f"The weight of {name}", weight)
+            self.weights[names.index(name)] = require_number(f"The weight of {name}", weight)
 
     def seat_bot(self, rows: Any, bot: str | Style | None) -> None:
         """Have a named bot, or one of any style, play some seats. `None` hands them back to the caller."""
@@ -153,7 +157,17 @@ class Simulation:
         """Advance every game that is not over by `actions`. `states` becomes a new array."""
         self.controls.check(self.actions)
         self.states = np.empty_like(self.states)
-        return self._run_tick(self.num_games)
+        if not self._own_terms:
+            return self._run_tick(self.num_games)
+        playing = self.tables.duels["outcome"] == _PLAYING
+        rewards, terms, outcomes = self._run_tick(self.num_games)
+        actions = {name: self.tables.actions[plane].copy() for name, plane in self.controls.planes.items()}
+        values = term_values(self._own_terms, Situation(self.state_records, actions, terms)) * playing[:, None, None]
+        rewards += values @ self.weights[-len(self._own_terms) :]
+        values = np.concatenate([terms.view(np.float32).reshape(*terms.shape, -1), values], 2)
+        return Tick(
+            rewards, np.ndarray(terms.shape, [(name, np.float32) for name in self.term_names], values), outcomes
+        )
 
     def _run_tick(self, count: int) -> Tick:
         results, threads = self.blank_results(count), min(self._threads, count // GAMES_A_THREAD)

@@ -116,8 +116,8 @@ def play_match(game: Game, first: Player, second: Player, games: int, options: O
 def score_of(match: Match, closely: bool = False) -> Score:
     """Play a match out. Watching `closely` adds the first player's manner to the statistics, and takes longer."""
     manner = Manner(match.simulation, match.sides) if closely else None
-    game, games = match.simulation.game, int(match.left.sum())
-    totals, ticks, wins, losses = np.zeros(len(game.term_names)), 0, 0, 0
+    names, games = match.simulation.term_names, int(match.left.sum())
+    totals, ticks, wins, losses = np.zeros(len(names)), 0, 0, 0
     for tick, ended in match.ticks():
         totals += tick.terms.view(np.float32).reshape(-1, len(totals))[match.rows].sum(0)
         if manner:
@@ -127,7 +127,7 @@ def score_of(match: Match, closely: bool = False) -> Score:
             ticks += int(match.simulation.tables.duels["tick"][ended].sum())
             wins += int((outcomes == match.sides[ended]).sum())
             losses += int(((outcomes != match.sides[ended]) & (outcomes < Outcome.DRAW.value)).sum())
-    terms, seconds = dict(zip(game.term_names, totals.tolist(), strict=True)), ticks / TICKS_PER_SECOND
+    terms, seconds = dict(zip(names, totals.tolist(), strict=True)), ticks / TICKS_PER_SECOND
     stats = {
         "seconds_a_game": seconds / games,
         "clicks_a_second": terms["attack"] / seconds,

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import jinja2
+import numpy as np
 
 from knockback.evaluation.matches import Score
 from knockback.storage import write_whole
@@ -22,6 +23,7 @@ class Chart(NamedTuple):
     title: str
     curves: Mapping[str, tuple[Sequence[float], Sequence[float]]]  # steps and values
     percent: bool = False
+    margins: Mapping[str, Sequence[float]] = {}  # half the width of an interval, for each value of some curves
 
 
 class Bands(NamedTuple):
@@ -61,7 +63,7 @@ def write_report(
     charts_title: str = "Curves",
 ) -> None:
     pages = jinja2.Environment(loader=jinja2.PackageLoader(__package__), autoescape=True, trim_blocks=True)
-    pictures = [(chart.title, _drawn(chart)) for chart in charts]
+    pictures = [(chart.title, base64.b64encode(picture_of(chart, "svg")).decode()) for chart in charts]
     parts = {
         "title": title,
         "summary": summary,
@@ -74,7 +76,8 @@ def write_report(
     write_whole(path, pages.get_template("report.html").render(parts).encode())
 
 
-def _drawn(chart: Chart | Bands) -> str:
+def picture_of(chart: Chart | Bands, kind: str) -> bytes:
+    """`kind` is svg or png."""
     from matplotlib.figure import Figure
 
     figure = Figure((4.2, 2.7))
@@ -87,15 +90,18 @@ def _drawn(chart: Chart | Bands) -> str:
         _draw_bands(axes, chart)
     else:
         _draw_curves(axes, chart)
-    figure.savefig(picture := io.BytesIO(), format="svg")
-    return base64.b64encode(picture.getvalue()).decode()
+    figure.savefig(picture := io.BytesIO(), format=kind, dpi=150)
+    return picture.getvalue()
 
 
 def _draw_curves(axes: Any, chart: Chart) -> None:
     from matplotlib.ticker import EngFormatter, PercentFormatter
 
     for label, (steps, values) in chart.curves.items():
-        axes.plot(steps, values, label=label, linewidth=1.4, marker="o" if len(steps) < 30 else None, markersize=3)
+        (line,) = axes.plot(steps, values, linewidth=1.4, marker="o" if len(steps) < 30 else None, markersize=3)
+        if label in chart.margins:
+            low, high = (np.add(values, way * np.array(chart.margins[label])) for way in (-1, 1))
+            axes.fill_between(steps, low, high, color=line.get_color(), alpha=0.18, linewidth=0)
     axes.set_xlabel("training steps", fontsize=8)
     axes.set_xlim(left=0)
     axes.xaxis.set_major_formatter(EngFormatter(sep=""))
@@ -103,7 +109,8 @@ def _draw_curves(axes: Any, chart: Chart) -> None:
         axes.set_ylim(-0.02, 1.02)
         axes.yaxis.set_major_formatter(PercentFormatter(1))
     if len(chart.curves) > 1 or chart.percent:
-        axes.legend(fontsize=8, frameon=False)
+        for text in axes.legend(axes.lines, list(chart.curves), fontsize=8, frameon=False).get_texts():
+            text.set_parse_math(False)
 
 
 def _draw_bands(axes: Any, chart: Bands) -> None:

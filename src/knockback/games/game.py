@@ -120,6 +120,11 @@ class Game:
         return dtype_of(self.terms).names or ()
 
     @property
+    def versions(self) -> dict[str, Any]:
+        """What a result must name to be comparable."""
+        return {"game": self.name, "game_version": self.version, "bots_version": self.bots_version}
+
+    @property
     def sources(self) -> list[Path]:
         """The files that define its functions and records."""
         parts = (getattr(self, part.name) for part in fields(self))

@@ -17,13 +17,14 @@ from knockback.errors import UserError, require_known
 from knockback.games.game import Game
 from knockback.games.mind import Style
 from knockback.games.registry import BUILT_IN, find_game
-from knockback.importing import is_reference
+from knockback.importing import is_reference, resolve
 from knockback.training.schedule import Schedule, points_of
 from knockback.training.settings import Settings
 
 RECIPES = ("fast", "thesis")
 LONG_MINUTES, LONG_STEPS = 10, 50_000_000  # a run with such a budget takes the recipe's `long` table
 FIRST_MORE_MAP = 100  # the seed of the first of `more_maps`; tests keep 1000 and up for themselves
+OWN_SEQUENCE = 8
 Table = dict[str, Any]
 Kind = TypeVar("Kind")
 
@@ -74,6 +75,11 @@ def layered(game: str, *layers: Mapping[str, Any]) -> tuple[Settings, Table]:
             table = merged(table, part) | {"budget": part.get("budget", table["budget"])}
     if given.teacher.agent:  # the recipe's scripted teacher makes way
         table.get("teacher", {}).pop("style", None)
+    table["rewards"] = dict.fromkeys(given.terms, 0.0) | table["rewards"]
+    if given.network:  # it may have a memory
+        table = merged(
+            table, {"agent": {"last_action": False}}, {"ppo": {"sequence": max(given.ppo.sequence, OWN_SEQUENCE)}}
+        )
     if start:
         table |= {"obs": start.obs, "agent": msgspec.to_builtins(start.design)}
     budget = table.pop("budget")
@@ -97,9 +103,10 @@ def configure(game: str, *layers: Mapping[str, Any]) -> Settings:
 
 def stored_references(settings: Settings) -> list[tuple[str, str]]:
     """What a run would import, each with the flag of `resume` that names it again."""
-    named = [("--teacher", settings.teacher.agent)]
+    named = [("--teacher", settings.teacher.agent), ("--network", settings.network)]
+    named += [("--term", term) for term in settings.terms.values()]
     own_game = [] if settings.game in BUILT_IN else [("--game", settings.game)]
-    return own_game + [(flag, name) for flag, name in named if name and is_reference(name)]
+    return own_game + [(flag, name) for flag, name in named if name and (is_reference(name) or flag != "--teacher")]
 
 
 def _located(name: str) -> str:
@@ -129,6 +136,7 @@ def options_of(settings: Settings) -> Options:
         max_ticks=settings.max_ticks,
         threads=settings.threads,
         kit=settings.kit,
+        terms=settings.terms,
         hide_unseen=settings.hide_unseen,
         skins=settings.skins,
         emblems=settings.emblems,
@@ -164,8 +172,11 @@ def check(settings: Settings, game: Game) -> None:
     ppo, league = settings.ppo, settings.league
     options_of(settings).arenas(game)
     options_of(settings).kit_for(game)
+    options_of(settings).own_terms(game)
+    if settings.network:
+        resolve(settings.network)
     for name, schedule in settings.rewards.items():
-        require_known("reward term", name, game.term_names)
+        require_known("reward term", name, (*game.term_names, *settings.terms))
         points_of(schedule)
     for group in ("ppo", "curriculum", "teacher"):
         for field in dataclasses.fields(values := getattr(settings, group)):

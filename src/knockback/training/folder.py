@@ -22,6 +22,7 @@ from knockback.storage import write_whole
 from knockback.training.settings import Settings
 
 RUN_FORMAT = 1
+MANIFEST, MARLO_MANIFEST = "run.json", "marlo.json"
 Row = dict[str, float]
 
 
@@ -49,17 +50,20 @@ class Folder:
     def __init__(self, path: Path, manifest: str) -> None:
         self.path, self.manifest = path, path / manifest
 
-    @contextmanager
-    def started(self) -> Iterator[None]:
-        """Claim a folder that is new or empty, to write its manifest."""
-        path, holds_run = self.path, any((self.path / name).exists() for name in ("run.json", self.manifest.name))
+    def require_empty(self) -> None:
+        path, holds_run = self.path, any((runs_in(self.path)[0] / name).exists() for name in (MANIFEST, MARLO_MANIFEST))
         if path.is_file() or (path.is_dir() and any(not entry.name.startswith(".") for entry in path.iterdir())):
             advice = f"Go on with `knockback resume {path}`, or choose" if holds_run else "Choose"
             raise UserError(f"{path} already holds {'a run' if holds_run else 'something'}. {advice} another --out.")
-        path.mkdir(parents=True, exist_ok=True)
+
+    @contextmanager
+    def started(self) -> Iterator[None]:
+        """Claim a folder that is new or empty, to write its manifest."""
+        self.require_empty()
+        self.path.mkdir(parents=True, exist_ok=True)
         with self.claimed():
             if self.manifest.exists():
-                raise UserError(f"Another process has just started a run in {path}. Choose another --out.")
+                raise UserError(f"Another process has just started a run in {self.path}. Choose another --out.")
             yield
 
     @contextmanager
@@ -99,7 +103,7 @@ class Folder:
 
 class RunFolder(Folder):
     def __init__(self, path: Path) -> None:
-        super().__init__(path, "run.json")
+        super().__init__(path, MANIFEST)
         self.history = path / "history.jsonl"
         self.checkpoint, self.pool = path / "checkpoint.safetensors", path / "pool"
         self.best, self.latest = path / BEST_AGENT, path / "latest.safetensors"
@@ -143,6 +147,12 @@ class RunFolder(Folder):
         """Forget the iterations that came after the last checkpoint."""
         rows = (row for row in self.read_history() if row["iteration"] <= iterations)
         write_whole(self.history, "".join(json.dumps(row) + "\n" for row in rows).encode())
+
+
+def runs_in(path: Path) -> list[Path]:
+    """The run folders directly inside a folder that is not one itself."""
+    inside = [] if (path / MANIFEST).exists() else [manifest.parent for manifest in path.glob(f"*/{MANIFEST}")]
+    return sorted(inside, key=lambda run: (len(run.name), run.name)) or [path]
 
 
 def package_versions() -> dict[str, str]:

@@ -80,7 +80,11 @@ def named_teacher(settings: Settings, game: Game) -> Style | Policy | None:
 def _start(settings: Settings, source: str, game: Game) -> Network:
     given, network = load_network(source, game)[0], new_network(settings, game)
     compared = [(f"agent.{name}", getattr(given.card.design, name), getattr(settings.agent, name)) for name in SHAPE]
-    for name, theirs, ours in [("obs", given.card.obs, settings.obs), *compared]:
+    for name, theirs, ours in [
+        ("obs", given.card.obs, settings.obs),
+        ("network", given.card.network, settings.network),
+        *compared,
+    ]:
         if theirs != ours:
             raise UserError(
                 f"{source} has another network than this run: its {name} is {theirs}. Leave that setting out."

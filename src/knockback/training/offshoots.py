@@ -13,7 +13,7 @@ from knockback.training.settings import Settings
 
 WORLD = (
     *("map", "more_maps", "ping", "ping_spread", "jitter", "max_ticks", "threads"),
-    *("knockback", "knockback_spread", "kit", "hide_unseen", "skins", "emblems"),
+    *("knockback", "knockback_spread", "kit", "hide_unseen", "skins", "emblems", "terms"),
 )
 
 
@@ -50,6 +50,7 @@ def exploiter_settings(settings: Settings, progress: Progress, target: Path) -> 
     ppo = {name: getattr(settings.ppo, name) for name in ("games", "horizon", "sequence", "minibatch", "discount")}
     own = {
         "exploit": str(target),
+        "network": settings.network,
         "steps": settings.league.exploit_steps,
         "seed": _seed(settings, progress.iteration, 1),
         "rewards": {name: value_at(weight, moment) for name, weight in settings.rewards.items()},

@@ -41,7 +41,7 @@ class Learner(nn.Module):
         self.network, self.ppo = network, ppo
         card = network.card if isinstance(network, Network) else None  # the side losses are a duel's
         self.state_head = nn.Linear(network.features, len(card.state_fields)) if card and ppo.state_weight else None
-        spots = card and ppo.spotting_weight and card.obs == "pixels"
+        spots = card and ppo.spotting_weight and card.obs == "pixels" and not card.network
         self.spotter = Spotter(card.design.channels[-1], card.state_fields) if card and spots else None
         self.optimiser = self._new_optimiser()
         halved = ppo.precision == "bfloat16" or (ppo.precision == "auto" and has_bfloat16())

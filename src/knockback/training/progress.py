@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass, field
 
+from knockback.training.curricula import Course
 from knockback.training.partners import Partners
 from knockback.training.pool import Pool
 from knockback.training.returns import RewardScale
 from knockback.training.schedule import Moment
-from knockback.training.settings import Curriculum, Settings
+from knockback.training.settings import Settings
 
 
 @dataclass
@@ -20,8 +21,7 @@ class Progress:
     partners: Partners = field(default_factory=Partners)
     exploited: int = 0  # the iteration at which the last exploiter was trained
     reward_scale: RewardScale = field(default_factory=RewardScale)
-    barriers: float = 0.0  # how much further they have opened
-    recent_games: list[tuple[int, int]] = field(default_factory=list)  # drawn and ended, in each of the last iterations
+    course: Course = field(default_factory=Course)
     best: int | None = None  # the snapshot that has won the trials so far
     layout: str = ""  # of the engine's records, which the games in progress depend on
 
@@ -31,13 +31,6 @@ class Progress:
     def is_done(self, settings: Settings) -> bool:
         out_of_time = settings.minutes is not None and self.seconds >= 60 * settings.minutes
         return self.iteration > 0 and (out_of_time or (settings.steps is not None and self.steps >= settings.steps))
-
-    def open_barriers(self, drawn: int, ended: int, curriculum: Curriculum) -> None:
-        """Note an iteration's games, and open the barriers a step if few of the recent ones were draws."""
-        self.recent_games = [*self.recent_games, (drawn, ended)][-curriculum.barrier_window :]
-        drawn, ended = map(sum, zip(*self.recent_games, strict=True))
-        if len(self.recent_games) == curriculum.barrier_window and drawn < curriculum.barrier_draws * ended:
-            self.barriers = min(self.barriers + curriculum.barrier_step, 1 - curriculum.barriers)
 
     def advance(self, steps: int, seconds: float, settings: Settings) -> None:
         """Count an iteration. The schedules cover as much of what is left of them as it used of the budget's rest."""

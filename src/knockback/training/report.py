@@ -61,7 +61,7 @@ def write_run_report(folder: RunFolder, tables: Sequence[Table] = (), video: str
         f"Games on the win-rate curve are cut off after {settings.trials.ticks} ticks, and then count as no win."
     )
     appendices = [
-        Table("Settings", ("Setting", "Value"), list(_flattened(dataclasses.asdict(settings)))),
+        Table("Settings", ("Setting", "Value"), list(flattened(dataclasses.asdict(settings)))),
         Table("Versions", ("Of", "Version"), list(manifest.versions.items())),
     ]
     write_report(
@@ -103,6 +103,6 @@ def _curve(history: Sequence[Row], name: str) -> tuple[list[float], list[float]]
     return steps.tolist(), values.tolist()
 
 
-def _flattened(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+def flattened(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
     for name, value in table.items():
-        yield from _flattened(value, f"{prefix}{name}.") if isinstance(value, Mapping) else [(prefix + name, value)]
+        yield from flattened(value, f"{prefix}{name}.") if isinstance(value, Mapping) else [(prefix + name, value)]

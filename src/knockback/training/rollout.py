@@ -60,7 +60,7 @@ class Collector:
         simulation, learner, actors = self.simulation, self.learner, [self.learner, *self.opponents]
         count, games = len(learner.rows), learner.rows // 2
         outcomes, ticks = np.zeros((simulation.num_games, len(Outcome)), np.int64), 0
-        terms = np.zeros((2 * simulation.num_games, len(simulation.game.term_names)), np.float32)
+        terms = np.zeros((2 * simulation.num_games, len(simulation.term_names)), np.float32)
         record, cut_values = Recorder(ppo.horizon), torch.zeros(ppo.horizon, count)
         memories = []
         for time in range(ppo.horizon):

@@ -37,16 +37,23 @@ LAST_EXPLOITER = 0.9  # of the run; the learner would have no time to learn from
 
 def train(settings: Settings, out: Path, watcher: Watcher | None = None) -> Progress:
     """Start a run in a new folder, and train until its budget is spent. Ctrl-C saves, then raises KeyboardInterrupt."""
-    _create(settings, out)
+    create(settings, out)
+    return go_on(settings, out, watcher)
+
+
+def go_on(settings: Settings, out: Path, watcher: Watcher | None = None) -> Progress:
+    """Resume a run whose settings the user has given in this process, and so whose imports are the user's own."""
     return resume(out, watcher=watcher, trusted=[name for _, name in stored_references(settings)])
 
 
-def _create(settings: Settings, out: Path) -> None:
+def create(settings: Settings, out: Path) -> None:
+    """Make a run's folder, without training."""
     game = find_game(settings.game)
     networks = given_networks(settings, game)
-    probe = Simulation(game, 1, options_of(settings))  # a mistake in a kit, a skin or the rules then leaves no folder
+    probe = Simulation(game, 1, options_of(settings))  # a mistake in a kit, a skin or any code then leaves no folder
     probe.restart()
-    probe.compile()
+    probe.tick()
+    new_network(settings, game)
     if settings.skins or settings.emblems:
         probe.frames(np.arange(1))
     RunFolder.create(out, settings, lambda: [save_network(out / name, network) for name, network in networks.items()])
@@ -118,7 +125,7 @@ class _Run:
         """Train a run inside this one's folder, or go on with it, as far as a share of its budget."""
         folder = RunFolder(self.folder.path / name)
         if not folder.manifest.exists():
-            _create(settings, folder.path)
+            create(settings, folder.path)
         with folder.claimed():
             return _Run(folder, settings, self.watcher).finish(until)
 

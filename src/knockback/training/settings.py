@@ -177,6 +177,8 @@ class Settings:
     """Also train on this many generated maps that have no name, in a game that has them, unless --map is given."""
     init: str | None = None
     """Start from the network of this champion, run folder or agent file."""
+    network: str | None = None
+    """Your own PyTorch module, as module:attribute, in place of the layers that `agent` describes."""
     exploit: str | None = None
     """Start from this agent, and train against it alone: a test of how easily it can be beaten."""
     ping: tuple[float, ...] = (50.0,)
@@ -205,6 +207,8 @@ class Settings:
     """Strengths in blocks a tick."""
     kit: dict[str, Any] = field(default_factory=dict)
     """What players start with, in a game that has a kit."""
+    terms: dict[str, str] = field(default_factory=dict)
+    """Your own reward terms: a name, and a function as module:attribute. Give each a weight in `rewards`."""
     rewards: dict[str, Schedule] = field(default_factory=dict)
     """The weight of each reward term."""
     agent: Design = field(default_factory=Design)

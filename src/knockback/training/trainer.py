@@ -8,6 +8,7 @@ import torch
 
 from knockback.agents.design import Card
 from knockback.agents.network import Network
+from knockback.agents.own_network import build_network
 from knockback.engine.duel import Outcome
 from knockback.engine.link import TICKS_PER_SECOND
 from knockback.envs.seating import Policy, seat_player
@@ -31,7 +32,8 @@ from knockback.training.teachers import teacher_for
 def new_network(settings: Settings, game: Game) -> Network:
     with torch.random.fork_rng(devices=()):
         torch.manual_seed(settings.seed)
-        return Network(Card(game.name, game.version, settings.obs, game.state_fields, settings.agent), game)
+        card = Card(game.name, game.version, settings.obs, game.state_fields, settings.agent, network=settings.network)
+        return build_network(card, game)
 
 
 class Trainer:
@@ -99,19 +101,9 @@ class Trainer:
         return rollout.rewards.numel(), log
 
     def _set_stage(self) -> None:
-        moment, curriculum, conditions = (
-            self.progress.moment(self.settings),
-            self.settings.curriculum,
-            self.simulation.conditions,
-        )
+        moment = self.progress.moment(self.settings)
         self.simulation.set_weights({name: value_at(weight, moment) for name, weight in self.settings.rewards.items()})
-        conditions.maps_open = np.clip(int(value_at(curriculum.maps, moment) + 1e-9), 1, len(self.simulation.arenas))
-        conditions.scatter, conditions.spread = (
-            value_at(curriculum.scatter, moment),
-            min(value_at(curriculum.spread, moment), 1),
-        )
-        conditions.shoves, conditions.barriers = curriculum.shoves, curriculum.barriers + self.progress.barriers
-        conditions.clutter = value_at(curriculum.clutter, moment)
+        self.progress.course.apply(self.settings.curriculum, moment, self.simulation)
 
     def _choose_opponents(self, rng: np.random.Generator) -> None:
         league, progress, pasts = self.settings.league, self.progress, self.collector.opponents
@@ -140,8 +132,10 @@ class Trainer:
         """Tell the pool and the partners how they did, and sum up the games that ended."""
         progress, lineup = self.progress, self.lineup
         totals = tally.terms[lineup.learner].sum(0)
-        log = {f"term/{name}": float(total) / steps for name, total in zip(self.game.term_names, totals, strict=True)}
-        progress.partners.record(tally.terms[lineup.sparring - 1] * self.simulation.tables.weights)
+        log = {
+            f"term/{name}": float(total) / steps for name, total in zip(self.simulation.term_names, totals, strict=True)
+        }
+        progress.partners.record(tally.terms[lineup.sparring - 1] * self.simulation.weights)
         met = {"past_selves": [], "guests": [], "sparring": [lineup.sparring]}
         for member, rows in zip(progress.opponents, lineup.pasts, strict=True):
             points, games = _points(tally, rows)
@@ -154,7 +148,7 @@ class Trainer:
         drawn, ended = int(tally.outcomes[:, Outcome.DRAW :].sum()), int(tally.outcomes.sum())
         if self.settings.curriculum.barriers < 1:
             log["barriers"] = float(self.simulation.conditions.barriers)
-            self.progress.open_barriers(drawn, ended, self.settings.curriculum)
+            progress.course.record(drawn, ended, self.settings.curriculum)
         if ended:
             log["game_seconds"] = tally.ticks / TICKS_PER_SECOND / ended
             log["draws"] = drawn / ended
