@@ -51,9 +51,9 @@ def test_the_interval_is_wilsons():
 
 
 def test_ratings_are_on_the_elo_scale_and_stay_finite():
-    ratings = fit_ratings("ab", {("a", "b"): Score(75_000, 0, 25_000, {})})
+    ratings = fit_ratings({("a", "b"): (75_000, 25_000)})
     assert ratings["a"] - ratings["b"] == pytest.approx(190.8, abs=0.1)
-    ratings = fit_ratings("cab", {pair: Score(100, 0, 0, {}) for pair in (("a", "b"), ("b", "c"), ("a", "c"))})
+    ratings = fit_ratings(dict.fromkeys((("b", "c"), ("a", "b"), ("a", "c")), (100, 0)))
     assert list(ratings) == ["a", "b", "c"]
     assert ratings["a"] < 3000
 

@@ -180,8 +180,8 @@ class TestThesisRecipe:
         progress, curriculum = trainer.progress, trainer.settings.curriculum
         assert trainer.simulation.conditions.barriers * 136 == pytest.approx(7)
         for drawn, opened in [(2, 0)] * 10 + [(1, 0.02), (3, 0.02), (0, 0.04)]:
-            progress.open_barriers(drawn, 100, curriculum)
-            assert progress.barriers == pytest.approx(opened)
+            progress.course.record(drawn, 100, curriculum)
+            assert progress.course.opened == pytest.approx(opened)
         assert self.conditions_at(trainer, 0).barriers * 136 == pytest.approx(7 + 0.04 * 136)
 
     @pytest.mark.parametrize("game", ["sumo", "classic", "bridge"])
@@ -218,7 +218,7 @@ def test_schedules_never_run_backwards_when_a_run_is_extended():
 def run(tmp_path_factory):
     folder = tmp_path_factory.mktemp("é run") / "first"
     train(
-        configure("sumo", {"steps": 1_200_000, "threads": 1, "trials": {"games": 32, "rated_games": 32, "every": 15}}),
+        configure("sumo", {"steps": 2_600_000, "threads": 1, "trials": {"games": 32, "rated_games": 32, "every": 30}}),
         folder,
     )
     return folder
@@ -250,7 +250,7 @@ def test_a_run_is_never_overwritten_or_shared(run):
 
 
 def test_init_starts_from_an_agent_and_names_a_mismatch(run, tmp_path):
-    with pytest.raises(UserError, match=r"--agent\.layers 128 128"):
+    with pytest.raises(UserError, match=r"agent\.layers is \(128, 128\)"):
         train(configure("sumo", {"init": str(run), "agent": {"layers": [8]}}), tmp_path / "a")
     train(
         configure(

@@ -21,6 +21,8 @@ class Design:
     """Widths of the dense layers, which take the state or the convolutions' output."""
     memory: Annotated[int, Meta(ge=0, le=8192)] = 0
     """Width of the LSTM; 0 for none."""
+    after_memory: Annotated[tuple[Width, ...], Meta(max_length=16)] = ()
+    """Widths of further dense layers. The head sees their output beside the LSTM's own."""
     last_action: bool = False
     """The network is also told what its own hands did in the last tick."""
     yaw_mean: Degrees = 30.0

@@ -36,7 +36,7 @@ def save_network(path: Path, network: Network) -> None:
 
 def load_network(source: str | PathLike[str], game: Game | None = None) -> tuple[Network, Game]:
     """Open a champion, an agent file or a run folder's best agent. It must play `game`, if one is given."""
-    card, weights = read_tensors(agent_path(source, game and game.name), "agent", Card)
+    card, weights = read_tensors(agent_path(source, game.name if game else None), "agent", Card)
     if game is not None and card.game != game.name:
         raise UserError(f"{source} plays {card.game}, not {game.name}.")
     game = game or stored_game(card.game, source, "Name the game yourself: load_agent(path, game='module:attribute').")

@@ -75,24 +75,25 @@ class Brain(nn.Module):
         options: Sequence[int],
         mouse: Design | None,
         felt: int = 0,
+        after_memory: Sequence[int] = (),
     ) -> None:
         """`felt` further inputs join the memory's, or without one the first dense layer's."""
         super().__init__()
         self.eyes = nn.Identity() if isinstance(takes, int) else takes
         widths = ((takes if isinstance(takes, int) else takes.features) + (0 if memory else felt), *layers)
-        dense = (module for a, b in pairwise(widths) for module in (nn.Linear(a, b), nn.ReLU(inplace=True)))
-        self.encoder = nn.Sequential(*dense)
+        self.encoder, self.memory_size = _dense(widths), 2 * memory
         self.memory = Memory(widths[-1] + felt, memory) if memory else None
+        self.after = _dense((memory, *after_memory)) if memory and after_memory else None
         for name, parameter in self.named_parameters():
             if name.endswith("bias"):
                 nn.init.zeros_(parameter)
             else:
-                nn.init.orthogonal_(parameter, math.sqrt(2) if name.startswith(("eyes", "encoder")) else 1.0)
-        self.features = memory or widths[-1]
+                nn.init.orthogonal_(parameter, math.sqrt(2) if name.startswith(("eyes", "encoder", "after")) else 1.0)
+        self.features = (memory or widths[-1]) + (after_memory[-1] if self.after else 0)
         self.head = Head(self.features, options, mouse)
 
     def blank_memory(self, rows: int) -> Tensor:
-        return self.head.linear.bias.new_zeros(rows, 2 * self.features if self.memory else 0)
+        return self.head.linear.bias.new_zeros(rows, self.memory_size)
 
     def forward(
         self, observations: Tensor, first: Tensor, memory: Tensor, felt: Tensor | None = None
@@ -101,13 +102,18 @@ class Brain(nn.Module):
         return self.interpret(self.eyes(observations), first, memory, felt)
 
     def interpret(self, seen: Tensor, first: Tensor, memory: Tensor, felt: Tensor | None) -> tuple[Tensor, Tensor]:
-        if self.memory:
-            return self.memory(_joined(self.encoder(seen), felt), first, memory)
-        return self.encoder(_joined(seen, felt)), memory
+        if not self.memory:
+            return self.encoder(_joined(seen, felt)), memory
+        features, memory = self.memory(_joined(self.encoder(seen), felt), first, memory)
+        return _joined(features, self.after(features) if self.after else None), memory
 
 
-def _joined(features: Tensor, felt: Tensor | None) -> Tensor:
-    return features if felt is None or not felt.shape[1] else torch.cat([features, felt], 1)
+def _dense(widths: Sequence[int]) -> nn.Sequential:
+    return nn.Sequential(*(module for a, b in pairwise(widths) for module in (nn.Linear(a, b), nn.ReLU(inplace=True))))
+
+
+def _joined(features: Tensor, more: Tensor | None) -> Tensor:
+    return features if more is None or not more.shape[1] else torch.cat([features, more], 1)
 
 
 class Network(Brain):
@@ -116,5 +122,7 @@ class Network(Brain):
     def __init__(self, card: Card, game: Game) -> None:
         design, options = card.design, [choice.options for choice in choices_of(game).values()]
         takes = Convolutions(design.channels, design.standardise) if card.obs == "pixels" else len(card.state_fields)
-        super().__init__(takes, design.layers, design.memory, options, design, feeling_width(game, design))
+        super().__init__(
+            takes, design.layers, design.memory, options, design, feeling_width(game, design), design.after_memory
+        )
         self.card = card

@@ -56,9 +56,6 @@ class OwnNetwork(Network):
             raise UserError(f"The forward of {self.card.network} must return features of shape (batch, width){more}.")
         return given[0].shape[1]
 
-    def blank_memory(self, rows: int) -> Tensor:
-        return self.head.linear.bias.new_zeros(rows, self.memory_size)
-
     def interpret(self, seen: Tensor, first: Tensor, memory: Tensor, felt: Tensor | None) -> tuple[Tensor, Tensor]:
         inputs = seen.permute(0, 3, 1, 2) / 128 - 1 if self.card.obs == "pixels" else seen
         with self._blame:

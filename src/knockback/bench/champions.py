@@ -132,7 +132,7 @@ class IslandTimes(Match):
 def _bridge_reach(arena: Arena) -> float:
     """How far from a hole the last stretch with nothing on either side lies."""
     first, second = (np.array(goal)[::2] - arena.origin[::2] for goal in arena.goals)
-    ground, length = (TRAITS[arena.blocks] & SOLID).any(1), np.linalg.norm(second - first)
+    ground, length = (TRAITS[arena.blocks] & SOLID).max(1), np.linalg.norm(second - first)
     along = (second - first) / length
     for distance in range(int(length / 2)):
         if not any(ground[tuple((first + along * distance + side * along[::-1]).astype(int))] for side in (-1, 1)):

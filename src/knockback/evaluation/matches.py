@@ -128,7 +128,7 @@ def score_of(match: Match, closely: bool = False) -> Score:
             wins += int((outcomes == match.sides[ended]).sum())
             losses += int(((outcomes != match.sides[ended]) & (outcomes < Outcome.DRAW.value)).sum())
     terms, seconds = dict(zip(names, totals.tolist(), strict=True)), ticks / TICKS_PER_SECOND
-    stats = {
+    stats: dict[str, float | None] = {
         "seconds_a_game": seconds / games,
         "clicks_a_second": terms["attack"] / seconds,
         **(manner.stats() if manner else {}),

@@ -21,10 +21,10 @@ from knockback.marlo.scenery import Scenery
 from knockback.marlo.settings import MarloSettings, Stage, budgeted, check, configure
 from knockback.missions.loader import load_mission
 from knockback.training.checkpoint import restore_learner, tensors_of_learner
-from knockback.training.folder import Folder, Stamp, package_versions
+from knockback.training.folder import MARLO_MANIFEST, Folder, Stamp, package_versions
 from knockback.training.schedule import Moment
 
-MANIFEST, START = "marlo.json", "start.safetensors"
+START = "start.safetensors"
 SCENE_ITERATIONS = 40  # between pools of scenes
 POINTS, TESTS = 50, 10  # on a stage's curves
 CHECKPOINT_SECONDS = 20.0
@@ -62,7 +62,7 @@ def train(
     if init:
         _adopt(agent, init)
     names = [f"missions/{index}/{path.name}" for index, path in enumerate(missions)]
-    folder = Folder(out, MANIFEST)
+    folder = Folder(out, MARLO_MANIFEST)
     with folder.started():
         for name, path in zip(names, missions, strict=True):
             (out / name).parent.mkdir(parents=True)
@@ -80,7 +80,7 @@ def resume(
     path: Path, watcher: Watcher | None = None, steps: int | None = None, minutes: float | None = None
 ) -> Hierarchy:
     """Go on with a run. With `steps` or `minutes`, its policies then train for that much longer."""
-    folder = Folder(path, MANIFEST)
+    folder = Folder(path, MARLO_MANIFEST)
     manifest = folder.read(Manifest)
     check(settings := manifest.settings)
     with folder.claimed():
@@ -144,7 +144,7 @@ class _StageRun:
                 for part, module in self.work.modules.items():
                     restore_learner(module, self.work.optimisers[part], tensors, f"{part}/")
             except RuntimeError:
-                raise UserError(f"{self.checkpoint} does not fit {MANIFEST}. Has either been edited?") from None
+                raise UserError(f"{self.checkpoint} does not fit {MARLO_MANIFEST}. Has either been edited?") from None
         agent.card.history[name] = self.progress.history
 
     def finish(self, scenery: Scenery, watcher: Watcher) -> None:

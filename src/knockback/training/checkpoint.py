@@ -8,8 +8,10 @@ from torch import Tensor, nn
 
 from knockback.agents.files import read_tensors, write_tensors
 from knockback.errors import UserError
+from knockback.training.actors import Actor
 from knockback.training.progress import Progress
 from knockback.training.rollout import Diverged
+from knockback.training.teachers import Teacher
 from knockback.training.trainer import Trainer
 
 
@@ -62,7 +64,11 @@ def load_checkpoint(path: Path, trainer: Trainer) -> None:
 def _carried(trainer: Trainer) -> dict[str, Tensor]:
     """What the players carry from one decision to the next."""
     collector = trainer.collector
-    players = [collector.learner, *collector.opponents, *([collector.teacher] if collector.teacher else [])]
+    players: list[Actor | Teacher] = [
+        collector.learner,
+        *collector.opponents,
+        *([collector.teacher] if collector.teacher else []),
+    ]
     carried = {f"players/{i}/{name}": t for i, player in enumerate(players) for name, t in player.tensors().items()}
     return carried | {"first": torch.from_numpy(collector.first)}
 

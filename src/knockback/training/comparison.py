@@ -61,7 +61,8 @@ def read_runs(paths: Sequence[Path]) -> list[Run]:
         for kind, of in kinds.items():
             if (first := of(runs[0].manifest)) != (this := of(run.manifest)):
                 raise UserError(
-                    f"Runs of different {kind} cannot be compared: {runs[0].path} has {first}, and {run.path} has {this}."
+                    f"Runs of different {kind} cannot be compared: "
+                    f"{runs[0].path} has {first}, and {run.path} has {this}."
                 )
     return runs
 
@@ -77,7 +78,7 @@ def grouped(runs: Sequence[Run]) -> dict[str, list[Run]]:
         for other in groups.setdefault(label, []):
             if other.manifest.settings.seed == run.manifest.settings.seed:
                 raise UserError(
-                    f"{other.path} and {run.path} have the same settings and seed, so they are one sample. Leave one out."
+                    f"{other.path} and {run.path} have the same settings and seed. They are one sample: give one."
                 )
         groups[label].append(run)
     return groups

@@ -4,7 +4,7 @@ import hashlib
 import json
 import platform
 import shutil
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from importlib.metadata import version
@@ -109,15 +109,14 @@ class RunFolder(Folder):
         self.best, self.latest = path / BEST_AGENT, path / "latest.safetensors"
         self.tensorboard, self.report = path / "tensorboard", path / "report.html"
 
-    @classmethod
-    def create(cls, path: Path, settings: Settings, furnish: Callable[[], object] = lambda: None) -> "RunFolder":
-        """Start a run in a folder that is new or empty. `furnish` writes the files that it cannot do without."""
-        folder, game = cls(path), find_game(settings.game)
-        with folder.started():
-            furnish()
+    @contextmanager
+    def created(self, settings: Settings) -> Iterator[None]:
+        """Start a run in a folder that is new or empty. Its manifest comes last, after what the caller writes."""
+        game = find_game(settings.game)
+        with self.started():
+            yield
             versions = package_versions() | {"game": str(game.version), "bots": str(game.bots_version)}
-            folder.write_manifest(Manifest(RUN_FORMAT, versions, settings))
-        return folder
+            self.write_manifest(Manifest(RUN_FORMAT, versions, settings))
 
     def read_manifest(self) -> Manifest:
         return self.read(Manifest)

@@ -21,7 +21,7 @@ from knockback.training.settings import Settings
 from knockback.training.trainer import new_network
 
 START, TEACHER = "start.safetensors", "teacher.safetensors"
-SHAPE = ("channels", "layers", "memory", "last_action")  # what weights depend on
+SHAPE = ("channels", "layers", "memory", "after_memory", "last_action")  # what weights depend on
 
 
 def rival_file(index: int) -> str:

@@ -56,7 +56,9 @@ def create(settings: Settings, out: Path) -> None:
     new_network(settings, game)
     if settings.skins or settings.emblems:
         probe.frames(np.arange(1))
-    RunFolder.create(out, settings, lambda: [save_network(out / name, network) for name, network in networks.items()])
+    with RunFolder(out).created(settings):
+        for name, network in networks.items():
+            save_network(out / name, network)
 
 
 def resume(

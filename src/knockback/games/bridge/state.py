@@ -23,6 +23,7 @@ class State(ArmedState):
     goal_distance: f32
     goal_near: f32
     goal_up: f32
+    past_halfway: f32
     course_ahead: f32
     course_left: f32
     off_course: f32
@@ -54,6 +55,7 @@ def observe(view: View, world: World, state: State) -> None:
     distance = max(flat_length(way), 1e-6)
     state.goal_ahead, state.goal_left, state.goal_up = way.z / distance, way.x / distance, clamp(way.y / 8, -3.0, 3.0)
     state.goal_distance, state.goal_near = distance / FAR, min(distance / 6, 2.0)
+    state.past_halfway = clamp((flat_length(sub(home, feet)) - distance) / 16, -2.0, 2.0)
     course = scale(sub(goal, home), 1.0 / max(flat_length(sub(goal, home)), 1e-6))
     seen, aside = in_frame(course, ahead), in_frame(sub(feet, home), course).x
     state.course_ahead, state.course_left = seen.z, clamp(4.0 * seen.x, -2.0, 2.0)
