@@ -112,7 +112,7 @@ def test_the_distribution_agrees_with_pytorchs_own():
     )
     assert expected.mean().item() == pytest.approx(-8 * distribution.mean_entropy().item(), 0.02)
     assert sample.choices.amax(1).tolist() == [2, 2, 2, 1, 1, 2]
-    assert distribution.divergence_from(distribution).item() == pytest.approx(0, abs=1e-6)
+    assert distribution.divergence_from(distribution).mean().item() == pytest.approx(0, abs=1e-6)
 
 
 def test_the_first_layer_is_an_8_by_8_convolution_with_stride_4():

@@ -51,11 +51,10 @@ class Distribution(NamedTuple):
         return (total / batch + axes * (_LOG_ROOT_TAU + 0.5)) / (len(self.log_chances) + axes)
 
     def divergence_from(self, teacher: "Distribution") -> Tensor:
-        """KL(teacher, self), summed over the components and averaged over the batch."""
-        choices = (teacher.log_chances.exp() * (teacher.log_chances - self.log_chances)).sum()
+        """KL(teacher, self) as [batch], summed over the components."""
+        choices = (teacher.log_chances.exp() * (teacher.log_chances - self.log_chances)).sum((0, 1))
         spread = (teacher.deviations.square() + (teacher.means - self.means).square()) / self.deviations.square()
-        turns = ((self.deviations / teacher.deviations).log() + (spread - 1) / 2).sum()
-        return (choices + turns) / self.means.shape[1]
+        return choices + ((self.deviations / teacher.deviations).log() + (spread - 1) / 2).sum(0)
 
     def unsteadiness(self, last: Sample, held: Tensor) -> Tensor:
         """How much an action is expected to differ from the last, as [batch]. `held` weighs each choice."""

@@ -13,7 +13,7 @@ from knockback.training.muon import Muon
 from knockback.training.returns import advantages, short_returns
 from knockback.training.rollout import Diverged, Rollout
 from knockback.training.settings import PPO
-from knockback.training.side_losses import Spotter
+from knockback.training.side_losses import Spotter, distance_to_opponent
 
 # How much it counts as unsteady to change forward, left, click, sprint, jump and slot.
 HELD = torch.tensor([0.5, 1.0, 0.0, 0.25, 0.25, 2.0])
@@ -27,6 +27,7 @@ class Weights(NamedTuple):
     entropy: float
     imitation: float
     steadiness: float = 0.0
+    beyond: float = 0.0  # blocks from the opponent, nearer than which no lesson counts
 
 
 def has_bfloat16() -> bool:
@@ -40,6 +41,7 @@ class Learner(nn.Module):
         super().__init__()
         self.network, self.ppo = network, ppo
         card = network.card if isinstance(network, Network) else None  # the side losses are a duel's
+        self._fields = card.state_fields if card else ()
         self.state_head = nn.Linear(network.features, len(card.state_fields)) if card and ppo.state_weight else None
         spots = card and ppo.spotting_weight and card.obs == "pixels" and not card.network
         self.spotter = Spotter(card.design.channels[-1], card.state_fields) if card and spots else None
@@ -134,7 +136,11 @@ class Learner(nn.Module):
             log["spotting_loss"] = self.spotter(seen, rows_of(rollout.states))
             loss = loss + ppo.spotting_weight * log["spotting_loss"]
         if rollout.taught:
-            log["imitation_loss"] = distribution.divergence_from(Distribution(*map(columns_of, rollout.taught)))
+            errors = distribution.divergence_from(Distribution(*map(columns_of, rollout.taught)))
+            if weights.beyond:
+                states = rollout.states if rollout.states.shape[2] else rollout.observations
+                errors = errors * (distance_to_opponent(rows_of(states), self._fields) >= weights.beyond)
+            log["imitation_loss"] = errors.mean()
             loss = loss + weights.imitation * log["imitation_loss"]
         with torch.no_grad():
             log["kl"], log["clip_fraction"] = (ratio - 1 - change).mean(), ((ratio - 1).abs() > ppo.clip).float().mean()

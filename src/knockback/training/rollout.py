@@ -105,8 +105,9 @@ class Collector:
         record(observations=observations, felt=felt, first=first, values=values, **sample._asdict())
         record(log_likelihoods=distribution.log_likelihood(sample))
         intended, chance = learner.hands.intend(sample), torch.tensor(guidance)
-        if ppo.state_weight or ppo.spotting_weight:
+        if learner.network.card.obs == "pixels" or ppo.state_weight:
             record(states=(states := torch.from_numpy(self.simulation.observe("state", learner.rows, {}))))
+        if learner.network.card.obs == "pixels":
             chance = guidance * (2 - opponent_in_view(states, self.simulation.game.state_fields).float())
         if not self.teacher:
             return intended

@@ -128,7 +128,9 @@ class Teacher:
     weight: Schedule = 0.0
     """Of the imitation loss; 0 for no teacher."""
     guidance: Schedule = 0.0
-    """The share of decisions that the teacher makes; with side losses, twice that when the opponent is off screen."""
+    """The share of decisions that the teacher makes; on pixels, twice that while the opponent is off screen."""
+    beyond: Schedule = 0.0
+    """Lessons count only while the opponent is this many blocks away or more, which leaves close fights to PPO."""
     agent: str | None = None
     """Any agent. Without one, and without a style, a teacher on state is trained first, inside this run's budget."""
     style: dict[str, float] = field(default_factory=dict)

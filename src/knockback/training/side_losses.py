@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 
 from knockback.agents.network import CELLS, FIRST_CELL, FRAME_SIDE, STRIDE
-from knockback.games.state import AIM
+from knockback.games.state import AIM, NEAR
 
 FOCAL = 55.0  # pixels; between those of a walking and a sprinting player's view
 IN_VIEW = 36.0  # degrees from the crosshair
@@ -20,6 +20,11 @@ def aim_errors(states: Tensor, fields: Sequence[str]) -> Tensor:
 
 def opponent_in_view(states: Tensor, fields: Sequence[str]) -> Tensor:
     return (aim_errors(states, fields).abs() < IN_VIEW).all(1) & (states[:, fields.index("other_seen")] > 0)
+
+
+def distance_to_opponent(states: Tensor, fields: Sequence[str]) -> Tensor:
+    """In blocks, up to about 12."""
+    return (states[:, fields.index("other_distance")] * NEAR).hypot(states[:, fields.index("other_up")] * 2)
 
 
 class Spotter(nn.Module):

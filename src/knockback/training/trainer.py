@@ -92,7 +92,14 @@ class Trainer:
             log = {"reward": rollout.rewards.mean().item(), **self._count(tally, rollout.rewards.numel())}
         if ppo.scale_rewards:
             rollout = rollout._replace(rewards=progress.reward_scale.scaled(rollout.rewards))
-        schedules = ppo.learning_rate, ppo.policy_weight, ppo.entropy_weight, settings.teacher.weight, ppo.steadiness
+        schedules = (
+            ppo.learning_rate,
+            ppo.policy_weight,
+            ppo.entropy_weight,
+            settings.teacher.weight,
+            ppo.steadiness,
+            settings.teacher.beyond,
+        )
         weights = Weights(*(value_at(schedule, moment) for schedule in schedules))
         log |= {"learning_rate": weights.learning_rate, **self.learner.update(rollout, weights, generator)}
         self.network.card = dataclasses.replace(
