@@ -52,6 +52,7 @@ class Conditions(Record):
     spread: f32  # how far out those may lie, from 0 for the centre to 1 for the usual spawns
     barriers: f32  # how much of the map is open, where a game has barriers
     shoves: f32  # the chance each tick that a player near the other is displaced and turned
+    head_starts: f32  # the share of rounds in which one player starts past halfway, in a race
     clutter: f32  # the share of games that start with obstacles, where a game has any
 
 

@@ -164,5 +164,6 @@ def random_armed_style(rng: np.random.Generator) -> Style:
         vault=int(rng.choice([0, 0, 3, 4])),
         vault_from=rng.uniform(10.0, 20.0),
         vault_at=rng.uniform(3.0, 5.0),
+        hurdle=4 * (rng.random() < 0.15),
         defends=rng.random() < 0.3,
     )

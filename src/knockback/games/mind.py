@@ -59,6 +59,7 @@ class Style(NamedTuple):
     defends: bool = False
     step_in: i8 = 4  # it ends its spacing this many ticks before the opponent can be hurt again
     poised: bool = False  # it never jumps while it reels, and strafes only while the opponent does
+    hurdle: i8 = 0  # as `vault`, but it builds wherever it stands
     lurks: f32 = 0.0  # it stands still while the opponent is farther than this; 0 for never
 
 

@@ -117,6 +117,8 @@ class Curriculum:
     """How many iterations count as recent."""
     shoves: Share = 0.0
     """The chance each tick that a player near the other is displaced and turned."""
+    head_starts: Schedule = 0.0
+    """In The Bridge, the share of rounds in which one player starts past halfway."""
     clutter: Schedule = 0.0
     """In The Bridge, the share of games that start with it cut or walled, and the share with raised spawns."""
 

@@ -2,24 +2,23 @@
 
 import math
 
-from knockback.engine.action import NO_CLICK, Action
-from knockback.engine.angles import heading, in_frame
+from knockback.engine.action import Action
+from knockback.engine.angles import in_frame
 from knockback.engine.body import position_of
-from knockback.engine.building import centre_of, load_cell, may_build, store_cell
-from knockback.engine.geometry import Vec, add, dot, flat_length, load, scale, sub
-from knockback.engine.items import BLOCKS, SWORD
+from knockback.engine.geometry import Vec, add, flat_length, load, scale, sub
+from knockback.engine.items import SWORD
 from knockback.engine.view import View
-from knockback.engine.world import Cell, World, is_solid, solid_above
+from knockback.engine.world import World
 from knockback.games.arms import eat, fight, is_at_hand, shoot_at, should_eat, should_shoot
-from knockback.games.mind import LIMITS, Mind, Sighting, guessed_position, notice
-from knockback.games.terrain import DROP, feet_cell, ground_under, level_at
-from knockback.games.travel import build_floor, can_walk, slot_with, travel_to, walk_to
+from knockback.games.bridge.towers import RUNNING, hurdle, hurdle_stage, keeps_vaulting, vault
+from knockback.games.mind import LIMITS, Mind, guessed_position, notice
+from knockback.games.terrain import ground_under
+from knockback.games.travel import can_walk, slot_with, travel_to, walk_to
 from knockback.jit import compiled
 
 VERSION = 1
 HEAD_START = 2.0  # blocks by which a bot must lead the race to leave the opponent behind
 BERTH = 4.0  # the room that a rusher gives the opponent
-VAULT_TICKS = 120
 GUARD = 16.0  # a defender goes for an opponent this near its hole
 
 STYLES = {
@@ -33,46 +32,6 @@ STYLES = {
 
 
 @compiled
-def _keeps_vaulting(view: View, world: World, mind: Mind, seen: Sighting, worthwhile: bool) -> bool:
-    """Begin a tower if an opponent is coming along a way too narrow to pass on, and give it up if things go wrong."""
-    style, body, feet = mind.style, view.body, position_of(view.body)
-    if mind.vault_ticks > 0:
-        away = sub(feet, centre_of(load_cell(mind.tower)))
-        over = flat_length(away) > 9.0 or away.y < -1.0 or (body.on_ground and flat_length(away) > 1.6)
-        mind.vault_ticks = 0 if over or mind.vault_ticks > VAULT_TICKS else mind.vault_ticks + 1
-    elif style.vault > 0 and body.on_ground and worthwhile and view.gear.use_ticks == 0:
-        way, ahead = sub(load(seen.position), feet), heading(body.yaw)
-        coming = (
-            dot(load(seen.motion), way) < -0.1 * flat_length(way) and 0.0 < flat_length(way) - style.vault_from < 8.0
-        )
-        side, base = Vec(1.2 * ahead.z, 0.0, -1.2 * ahead.x), feet_cell(add(feet, scale(ahead, 0.6)))
-        narrow = level_at(world, add(feet, side)) == DROP and level_at(world, sub(feet, side)) == DROP
-        footed = is_solid(world, Cell(base.x, base.y - 1, base.z)) and solid_above(world, base) == 0
-        if coming and narrow and footed and may_build(world, base) and slot_with(view, world, BLOCKS) >= 0:
-            mind.vault_ticks = 1
-            store_cell(mind.tower, base)
-    return mind.vault_ticks > 0
-
-
-@compiled
-def _vault(view: View, world: World, mind: Mind, other: Vec, goal: Vec) -> Action:
-    (x, y, z), feet, blocks = load_cell(mind.tower), position_of(view.body), slot_with(view, world, BLOCKS)
-    top, mind.gear.length = y, 0
-    while is_solid(world, Cell(x, top, z)):
-        top += 1
-    if top - y < mind.style.vault and blocks >= 0 and flat_length(sub(other, feet)) > mind.style.vault_at:
-        return build_floor(view, world, mind, Cell(x, top, z), Cell(x, top + 1, z), blocks)
-    way = sub(goal, centre_of(Cell(x, y, z)))
-    landing = add(Vec(x + 0.5, y * 1.0, z + 0.5), scale(Vec(way.x, 0.0, way.z), 9.0 / flat_length(way)))
-    action, perched = walk_to(view, world, mind, landing, 0), flat_length(sub(feet, centre_of(Cell(x, y, z)))) < 0.8
-    if perched and (
-        flat_length(sub(other, feet)) > mind.style.vault_at if view.body.on_ground else not view.body.sprinting
-    ):
-        return Action(0, 0, NO_CLICK, 0, 0, action.yaw, action.pitch, 0)
-    return Action(action.forward, action.left, NO_CLICK, 1, int(perched), action.yaw, action.pitch, 0)
-
-
-@compiled
 def play(view: View, world: World, mind: Mind) -> Action:
     style, feet, seen = mind.style, position_of(view.body), notice(view, mind)
     home, goal = load(world.site.goals[view.side]), load(world.site.goals[1 - view.side])
@@ -82,8 +41,13 @@ def play(view: View, world: World, mind: Mind) -> Action:
     leading = to_go + HEAD_START < theirs
     target = goal
     past_halfway = to_go + HEAD_START < flat_length(sub(home, feet))
-    if _keeps_vaulting(view, world, mind, seen, past_halfway and not passed):
-        return _vault(view, world, mind, other, goal)
+    if keeps_vaulting(view, world, mind, seen, past_halfway and not passed):
+        return vault(view, world, mind, other, goal)
+    course = sub(goal, home)
+    along = scale(Vec(course.x, 0.0, course.z), 1.0 / max(flat_length(course), 1e-6))
+    stage = hurdle_stage(view, world, style, other, along, past_halfway)
+    if stage != RUNNING:
+        return hurdle(view, world, mind, along, stage)
     if to_go < style.rush and leading:
         way = sub(goal, feet)
         offset = in_frame(sub(other, feet), scale(way, 1.0 / max(to_go, 1e-6)))

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from knockback.engine.angles import yaw_towards
 from knockback.engine.body import box_at, position_of
-from knockback.engine.chance import happens, uniform
+from knockback.engine.chance import below, happens, uniform
 from knockback.engine.collision import collides
 from knockback.engine.duel import Conditions, Duel
 from knockback.engine.geometry import Vec, add, flat_length, load, scale, sub
@@ -23,6 +23,7 @@ from knockback.games.terrain import DROP, ground_under, level_at
 from knockback.jit import Record, compiled, compiled_apart, f32
 
 HOLE_RADIUS, HOLE_HEIGHT = 3.5, 1.5  # feet this near the middle of a hole's floor are in it
+HEAD_START = 0.6  # at most, of the way from the centre to the other's spawn
 KIT = Kit(
     hotbar=("iron_sword", "bow", "diamond_pickaxe", "blocks*64", "blocks*64", "golden_apple*8"),
     arrows=1,
@@ -77,23 +78,35 @@ def judge(duel: Duel, world: World, conditions: Conditions) -> None:
             player.body.low.y < world.site.void_y or _is_in_hole(player, world, player.side + 0)
         )
         player.gear.score += run.scored
-    for seat in range(2):
-        if runs[0].scored or runs[1].scored or runs[seat].fell or runs[seat].died:
-            before = runs[seat].distance
-            _send_home(duel, world, conditions, seat)
-            runs[seat].setback = 0.0 if runs[0].scored or runs[1].scored else runs[seat].distance - before
+    if runs[0].scored or runs[1].scored:
+        _start_round(duel, world, conditions)
+    else:
+        for seat in range(2):
+            if runs[seat].fell or runs[seat].died:
+                before = runs[seat].distance
+                _send_home(duel, world, conditions, seat, False)
+                runs[seat].setback = runs[seat].distance - before
     knock_out(duel, duel.seats[1].player.gear.score >= GOALS_TO_WIN, duel.seats[0].player.gear.score >= GOALS_TO_WIN)
 
 
 @compiled_apart
-def _send_home(duel: Duel, world: World, conditions: Conditions, seat: int) -> None:
+def _start_round(duel: Duel, world: World, conditions: Conditions) -> None:
+    ahead = (
+        below(duel.chance, 2) if conditions.head_starts > 0.0 and happens(duel.chance, conditions.head_starts) else -1
+    )
+    for seat in range(2):
+        _send_home(duel, world, conditions, seat, seat == ahead)
+
+
+@compiled_apart
+def _send_home(duel: Duel, world: World, conditions: Conditions, seat: int, head_start: bool) -> None:
     """A scattered spawn lies anywhere on the stretch from the centre towards the usual one."""
     player, centre = duel.seats[seat].player, load(world.site.centre)
     spawn = load(world.site.spawns[0].points[player.side])
     feet, yaw = add(spawn, Vec(0.0, duel.board.lift, 0.0)), round(yaw_towards(sub(centre, spawn))) * 1.0
-    if duel.board.scattered:
-        spot = add(centre, scale(sub(spawn, centre), uniform(duel.chance, 0.0, conditions.spread)))
-        spot = ground_under(world, spot)
+    if duel.board.scattered or head_start:
+        out = uniform(duel.chance, 0.0, -HEAD_START if head_start else conditions.spread)
+        spot = ground_under(world, add(centre, scale(sub(spawn, centre), out)))
         feet = spot if level_at(world, spot) != DROP else feet
     while collides(world, box_at(feet)):  # someone has built there
         feet = add(feet, Vec(0.0, 1.0, 0.0))
@@ -110,8 +123,7 @@ def start(duel: Duel, world: World, conditions: Conditions) -> None:
             clutter_bridge(world, duel.chance)
         if happens(duel.chance, conditions.clutter):
             duel.board.lift = roof_spawns(world, duel.chance)
-    for seat in range(2):
-        _send_home(duel, world, conditions, seat)
+    _start_round(duel, world, conditions)
 
 
 class BridgeTerms(ArmedTerms):
