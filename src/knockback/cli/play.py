@@ -22,8 +22,8 @@ class Arguments(MatchArguments):
     """Play a duel against an agent in the browser. The page's menu offers the other games, maps and levels."""
 
     vs: str = ADAPTIVE
-    """A level (rookie, novice, skilled, expert, adaptive), another bot, a run folder, an agent file, or
-    module:attribute."""
+    """A level (rookie, novice, skilled, expert, champion, adaptive), another bot or champion, a run folder, an agent
+    file, or module:attribute."""
     name: str = "You"
     """Your name in the results."""
     seed: int | None = None  # type: ignore[assignment]

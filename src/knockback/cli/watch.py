@@ -14,7 +14,7 @@ class Arguments(MatchArguments):
     """Film games through both players' eyes."""
 
     agent: AgentName
-    """A bot (idle, random, novice, skilled, expert), a run folder, an agent file, or module:attribute."""
+    """A bot (idle, random, novice, skilled, expert), a champion, a run folder, an agent file, or module:attribute."""
     vs: str = "expert"
     """Its opponent, named in the same way."""
     out: Path | None = None

@@ -135,7 +135,7 @@ def score_of(match: Match, closely: bool = False) -> Score:
         **{
             f"{name}_a_game": total / games
             for name, total in terms.items()
-            if name not in ("win", "loss", "draw", "attack")
+            if name not in ("win", "loss", "draw", "attack", "tick")
         },
     }
     return Score(wins, games - wins - losses, losses, stats)

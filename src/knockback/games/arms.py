@@ -165,5 +165,6 @@ def random_armed_style(rng: np.random.Generator) -> Style:
         vault_from=rng.uniform(10.0, 20.0),
         vault_at=rng.uniform(3.0, 5.0),
         hurdle=4 * (rng.random() < 0.15),
+        lurks=rng.choice([0.01, 0.01, rng.uniform(3.0, 20.0)]) * (rng.random() < 0.2),
         defends=rng.random() < 0.3,
     )

@@ -31,6 +31,7 @@ class Terms(Record):
     hit_given: f32
     hit_taken: f32
     attack: f32  # clicks of the attack button that reached the server, on target or not
+    tick: f32  # always 1
 
 
 DEFAULT_WEIGHTS = {"win": 1.0, "loss": -1.0}
@@ -40,7 +41,7 @@ DEFAULT_WEIGHTS = {"win": 1.0, "loss": -1.0}
 def score_duel(duel: Duel, world: World, seat: int, terms: Terms) -> None:
     """Fill in the terms that every game has."""
     terms.win, terms.loss, terms.draw = duel.outcome == seat, duel.outcome == 1 - seat, duel.outcome == Outcome.DRAW
-    news = duel.seats[seat].player.news
+    news, terms.tick = duel.seats[seat].player.news, 1.0
     terms.hit_given, terms.attack, terms.hit_taken = news.hits, news.clicks, duel.seats[1 - seat].player.news.hits
 
 

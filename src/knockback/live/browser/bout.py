@@ -84,7 +84,7 @@ class Bout:
         """A game that is left unfinished is forfeited."""
         return Result(
             via="play",
-            game=self.game.name,
+            **self.game.versions,
             map=self.map,
             player=self.name,
             agent=self.level.agent,

@@ -209,7 +209,7 @@ class Session(Connection):
             seat, tape, self._tape = self._bot.seat, self._tape, None
             result = Result(
                 via="join",
-                game=self._squad.simulation.game.name,
+                **self._squad.simulation.game.versions,
                 map=seat.arena.name,
                 player=self._opponent,
                 agent=self._squad.settings.agent,

@@ -22,6 +22,8 @@ CREATE TABLE results (
     ended TEXT NOT NULL,
     via TEXT NOT NULL,
     game TEXT NOT NULL,
+    game_version INTEGER NOT NULL,
+    bots_version INTEGER NOT NULL,
     map TEXT NOT NULL,
     player TEXT NOT NULL COLLATE NOCASE,
     agent TEXT NOT NULL,
@@ -40,6 +42,8 @@ class Result:
     ended: str = field(default_factory=lambda: datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ"))
     via: Literal["play", "serve", "join"]
     game: str
+    game_version: int = 1
+    bots_version: int = 1
     map: str
     player: str  # as in Minecraft, case does not tell names apart
     agent: str  # a bot's name, or the agent as it was given

@@ -150,7 +150,7 @@ class Guest:
     def _store(self, bout: Bout, winner: Winner, forfeit: bool) -> None:
         result = Result(
             via="serve",
-            game=bout.hall.game.name,
+            **bout.hall.game.versions,
             map=bout.arena.name,
             player=self.name,
             agent=bout.level.agent,
