@@ -45,7 +45,7 @@ def play(view: View, world: World, mind: Mind) -> Action:
         return vault(view, world, mind, other, goal)
     course = sub(goal, home)
     along = scale(Vec(course.x, 0.0, course.z), 1.0 / max(flat_length(course), 1e-6))
-    stage = hurdle_stage(view, world, style, other, along, past_halfway)
+    stage = hurdle_stage(view, world, style, seen, along, past_halfway)
     if stage != RUNNING:
         return hurdle(view, world, mind, along, stage)
     if to_go < style.rush and leading:

@@ -14,12 +14,13 @@ from knockback.engine.hand import held_kind
 from knockback.engine.items import BLOCKS
 from knockback.engine.view import View
 from knockback.engine.world import Cell, World, is_solid, solid_above
-from knockback.games.mind import Mind, Sighting, Style
+from knockback.games.mind import Mind, Sighting, Style, guessed_position
 from knockback.games.terrain import DROP, feet_cell, level_at
 from knockback.games.travel import block_in_sight, build_floor, slot_with, walk_to
 from knockback.jit import compiled
 
 VAULT_TICKS = 120
+COMING = 0.04  # blocks a tick
 WINDOW = 8.0  # blocks; a tower is begun while the opponent is within this much beyond `vault_from`
 RUNNING, TOWERING, POISED, LEAPING = range(4)  # the stages of a hurdle
 
@@ -65,9 +66,10 @@ def vault(view: View, world: World, mind: Mind, other: Vec, goal: Vec) -> Action
 
 
 @compiled
-def hurdle_stage(view: View, world: World, style: Style, other: Vec, along: Vec, worthwhile: bool) -> int:
+def hurdle_stage(view: View, world: World, style: Style, seen: Sighting, along: Vec, worthwhile: bool) -> int:
     """`along` is the way to the goal. Blocks in hand say that a tower has been begun."""
     feet, side = position_of(view.body), Vec(1.2 * along.z, 0.0, -1.2 * along.x)
+    other, coming = guessed_position(seen, style), dot(load(seen.motion), along) < -COMING
     ahead, above = dot(sub(other, feet), along), feet.y - other.y
     if style.hurdle == 0 or not -1.0 < ahead < style.vault_from + WINDOW:
         return RUNNING
@@ -78,8 +80,8 @@ def hurdle_stage(view: View, world: World, style: Style, other: Vec, along: Vec,
     below, drop = level_at(world, feet), level_at(world, add(feet, scale(along, 1.6)))
     begun = held_kind(view) == BLOCKS
     if above > 1.5 and drop <= -2 and (not begun or (drop <= -style.hurdle and below == 0)):
-        return POISED
-    wanted = begun or (worthwhile and ahead > style.vault_from and view.gear.use_ticks == 0)
+        return POISED if coming else RUNNING
+    wanted = begun or (worthwhile and coming and ahead > style.vault_from and view.gear.use_ticks == 0)
     footed = below >= -2 and (drop > DROP or above > 2.0) and may_build(world, feet_cell(feet))
     return TOWERING if wanted and footed and slot_with(view, world, BLOCKS) >= 0 else RUNNING
 
