@@ -13,6 +13,7 @@ import knockback
 from knockback.api import make_single
 from knockback.envs.options import Options
 from knockback.envs.simulation import BOTS, Simulation
+from knockback.envs.snapshots import restore, snapshot_of
 from knockback.evaluation.matches import play_match
 from knockback.games.registry import BUILT_IN, find_game
 
@@ -80,7 +81,7 @@ def test_a_snapshot_brings_games_back_exactly(game):
     first.restart()
     for _ in range(400):
         first.tick()
-    second.restore(first.snapshot())
+    restore(second, snapshot_of(first))
     for _ in range(200):
         assert np.array_equal(first.tick().rewards, second.tick().rewards)
     assert np.array_equal(first.states, second.states)

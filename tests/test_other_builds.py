@@ -26,8 +26,8 @@ def output_of(script, *arguments, **variables):
 
 @pytest.mark.xdist_group("ptx")
 def test_every_kernel_compiles_to_ptx():
-    ticks = [f"{game} {kernel}" for game in BUILT_IN for kernel in ("restart", "tick")]
-    assert output_of("ptx_check.py").splitlines() == [*ticks, "render", "remesh"]
+    kernels = [f"{game} {kernel}" for game in BUILT_IN for kernel in ("restart", "tick", "render")]
+    assert sorted(output_of("ptx_check.py").splitlines()) == sorted([*kernels, "bridge remesh"])
 
 
 @pytest.mark.xdist_group("bounds")

@@ -10,6 +10,7 @@ from PIL import Image
 
 from knockback.engine.blocks import block
 from knockback.envs.options import Options
+from knockback.envs.snapshots import snapshot_of
 from knockback.evaluation.recordings.files import load_recording
 from knockback.games.registry import find_game
 from knockback.live.browser.bout import Bout
@@ -158,9 +159,9 @@ def test_the_view_turns_at_once_and_glides_between_ticks_without_touching_the_ga
     before = bout.picture(SIZE, 1.0)
     bout.turn(25.0, 500.0)
     bout.turn(0.0, -80.0)
-    state = bout.simulation.snapshot()["duels"]
+    state = snapshot_of(bout.simulation)["duels"]
     turned = bout.picture(SIZE, 0.3)
-    assert (bout.simulation.snapshot()["duels"] == state).all()
+    assert (snapshot_of(bout.simulation)["duels"] == state).all()
     bout.tick()
     assert (turned != before).mean() > 0.5
     assert (turned != bout.picture(SIZE, 1.0)).mean() < 0.001

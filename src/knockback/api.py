@@ -27,14 +27,19 @@ Opponent = str | PathLike[str] | Policy
 
 
 class Batch(batch.Batch):
-    """Duels that step together, or a `MissionBatch` for a MARLÖ task or for mission files."""
+    """Duels that step together, on the CPU or a GPU; or a `MissionBatch` for a MARLÖ task or for mission files."""
 
-    def __new__(cls, game: Any = None, *arguments: Any, **options: Any) -> Any:
-        if not is_mission(game):
-            return super().__new__(cls)
-        from knockback.envs.missions.batch import MissionBatch
+    def __new__(cls, game: Any = None, *arguments: Any, device: Any = "cpu", **options: Any) -> Any:
+        if is_mission(game):
+            from knockback.envs.missions.batch import MissionBatch
 
-        return MissionBatch(game, *arguments, **options)
+            batch.require_cpu(device)
+            return MissionBatch(game, *arguments, **options)
+        if str(device) != "cpu":
+            from knockback.devices.batch import CudaBatch
+
+            return CudaBatch(game, *arguments, device=device, **options)
+        return super().__new__(cls)
 
 
 def mission_env(mission: Any, *, render_mode: str | None = None, **options: Any) -> "MissionEnv":
@@ -51,14 +56,14 @@ def parallel_env(game: str | Game, *, render_mode: str | None = None, **options:
         return mission_env(game, render_mode=render_mode, **options)
     from knockback.envs.parallel import DuelEnv
 
-    return DuelEnv(Batch(game, 1, autoreset=False, opponent=None, **options), render_mode)
+    return DuelEnv(batch.Batch(game, 1, autoreset=False, opponent=None, **options), render_mode)
 
 
 def make_single(
     game: str | Game, *, opponent: Opponent = "novice", render_mode: str | None = None, **options: Any
 ) -> SingleEnv:
     """What `gymnasium.make("knockback/Sumo-v0")` builds."""
-    return SingleEnv(Batch(game, 1, autoreset=False, opponent=_rival(opponent, game), **options), render_mode)
+    return SingleEnv(batch.Batch(game, 1, autoreset=False, opponent=_rival(opponent, game), **options), render_mode)
 
 
 def make_vec(
@@ -71,8 +76,8 @@ def make_vec(
     **options: Any,
 ) -> BatchedEnv:
     """A Gymnasium vector environment in which the caller plays one seat of each game."""
-    batch = Batch(game, num_envs, opponent=_rival(opponent, game), **options)
-    return BatchedEnv(batch, render_mode, autoreset_mode)
+    games = batch.Batch(game, num_envs, opponent=_rival(opponent, game), **options)
+    return BatchedEnv(games, render_mode, autoreset_mode)
 
 
 def _rival(opponent: Opponent, game: str | Game) -> Any:
@@ -99,14 +104,16 @@ def train(game: str, out: str | PathLike[str], **settings: Any) -> Path:
     `network` and each of `terms` may be the class or function itself.
     """
     from knockback.training import run
-    from knockback.training.configure import configure
+    from knockback.training.configure import configure, named_code
+    from knockback.training.crew import lead
 
     def plain(value: Any) -> Any:
         return (
             fspath(value) if isinstance(value, PathLike) else reference_to(value) if callable(value) else _refuse(value)
         )
 
-    run.train(configure(game, msgspec.to_builtins(settings, enc_hook=plain)), Path(out))
+    chosen = configure(game, msgspec.to_builtins(settings, enc_hook=plain))
+    lead(lambda ranks: run.train(chosen, Path(out), ranks=ranks), named_code(chosen))
     return Path(out)
 
 

@@ -20,14 +20,16 @@ def feeling_width(game: Game, design: Design) -> int:
 
 
 class Hands:
-    def __init__(self, game: Game, design: Design, rows: int) -> None:
+    """Its tensors change only in place."""
+
+    def __init__(self, game: Game, design: Design, rows: int, device: torch.device | None = None) -> None:
         choices = choices_of(game)
         self.design = design
-        self._planes = torch.tensor([Action._fields.index(name) for name in choices])
-        self._firsts = torch.tensor([[choice.first] for choice in choices.values()])
-        self.credit = torch.zeros(rows)  # a click costs TICKS_PER_SECOND, and each tick earns `most_clicks`
-        self.last = torch.zeros(len(Action._fields), rows)  # the action of the last tick
-        self._slots = torch.arange(len(game.kit.hotbar) if game.kit else 0)[:, None]
+        self._planes = torch.tensor([Action._fields.index(name) for name in choices], device=device)
+        self._firsts = torch.tensor([[choice.first] for choice in choices.values()], device=device)
+        self.credit = torch.zeros(rows, device=device)  # a click costs TICKS_PER_SECOND; a tick earns `most_clicks`
+        self.last = torch.zeros(len(Action._fields), rows, device=device)  # the action of the last tick
+        self._slots = torch.arange(len(game.kit.hotbar) if game.kit else 0, device=device)[:, None]
 
     def felt(self, first: Tensor) -> Tensor:
         """The last action and the clicks in hand as [row, value], for a design that takes them. A new game has none."""
@@ -60,12 +62,12 @@ class Hands:
         """One tick of an intended action. A click that would pass the limit is left out."""
         earned = self.design.most_clicks
         if earned == TICKS_PER_SECOND:
-            self.last = intended
+            self.last.copy_(intended)
             return intended
-        self.credit = (self.credit + earned + first * TICKS_PER_SECOND).clamp(max=TICKS_PER_SECOND - 1 + earned)
+        self.credit.add_(earned + first * TICKS_PER_SECOND).clamp_(max=TICKS_PER_SECOND - 1 + earned)
         wanted, action = intended[_CLICK] == ATTACK, intended.clone()
         allowed = self.credit >= TICKS_PER_SECOND
         action[_CLICK] *= allowed | ~wanted
         self.credit -= (wanted & allowed) * TICKS_PER_SECOND
-        self.last = action
+        self.last.copy_(action)
         return action

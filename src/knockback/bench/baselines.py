@@ -60,7 +60,7 @@ def baseline_speed(settings: Settings, game: Game, discrete: bool, seconds: floa
     ppo, design = settings.ppo, settings.agent
     rows, controls = len(line_up(ppo.games, settings.league).learner), Controls(game, "discrete")
     actions = controls.space() if discrete else spaces.Box(-1, 1, (len(controls.planes),))
-    shared = {"n_steps": ppo.horizon, "batch_size": ppo.minibatch, "n_epochs": ppo.epochs, "device": "cpu"}
+    shared = {"n_steps": ppo.horizon, "batch_size": ppo.minibatch, "n_epochs": ppo.epochs, "device": settings.device}
     if settings.obs == "state":
         env = FreeEnv(rows, spaces.Box(-1, 1, (len(game.state_fields),)), actions)
         extractor = {"features_extractor_class": SharedLayers, "features_extractor_kwargs": {"layers": design.layers}}

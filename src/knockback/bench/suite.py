@@ -68,6 +68,7 @@ def _training(part: str, game: Game, seconds: float) -> Iterator[Figure]:
     recipe, peer, package = (
         (SHORT_THESIS, "RecurrentPPO", "sb3_contrib") if part == "thesis" else ({}, "SB3 PPO", "stable_baselines3")
     )
+    recipe = recipe | {"device": "cpu"}
     settings, discrete, continuous = configure(game.name, recipe), None, None
     if find_spec(package):
         from knockback.bench.baselines import baseline_speed
@@ -75,7 +76,7 @@ def _training(part: str, game: Game, seconds: float) -> Iterator[Figure]:
         discrete = baseline_speed(settings, game, True, seconds)
         continuous = baseline_speed(settings, game, False, seconds) if part == "training" else None
     for precision in ("float32", "bfloat16")[: 1 + has_bfloat16()]:
-        speed = _training_speed(configure(game.name, recipe, {"ppo": {"precision": precision}}), game, seconds)
+        speed = training_speed(configure(game.name, recipe, {"ppo": {"precision": precision}}), game, seconds)
         yield Figure(f"{part}_{precision}", speed, "training steps/s", peer, discrete)
         if continuous:
             yield Figure(
@@ -83,7 +84,7 @@ def _training(part: str, game: Game, seconds: float) -> Iterator[Figure]:
             )
 
 
-def _training_speed(settings: Settings, game: Game, seconds: float) -> float:
+def training_speed(settings: Settings, game: Game, seconds: float) -> float:
     from knockback.training.trainer import Trainer, new_network
 
     pool: dict[int, Any] = {}
@@ -100,4 +101,6 @@ def _training_speed(settings: Settings, game: Game, seconds: float) -> float:
         trainer.progress.advance(steps, 0.0, settings)
         return steps
 
+    if trainer.games.on_gpu:
+        iterate()  # its graphs are captured in the second
     return rate(iterate, seconds)

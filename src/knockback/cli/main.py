@@ -25,6 +25,7 @@ COMMANDS = {
     "remote": "Serve environments over gRPC",
     "verify": "Replay recorded movement and print the worst error",
     "bench": "Measure speed on this machine, beside the peers that are installed",
+    "gpu": "Check the GPU against the CPU, measure its speed, and train on it",
 }
 USER_ERROR, FAILED, INTERRUPTED = 2, 1, 130
 

@@ -21,7 +21,7 @@ from knockback.games.game import Game
 from knockback.games.registry import find_game
 from knockback.importing import resolve
 
-SWITCHES = ("--json", "--overwrite", "--hide-unseen")  # flags that take no value
+SWITCHES = ("--json", "--overwrite", "--hide-unseen", "--graphs")  # flags that take no value
 Arguments = TypeVar("Arguments")
 
 

@@ -4,15 +4,19 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from knockback.cli.display import progress_display
 from knockback.cli.parsing import GameName, Maps, Ping, Seeds, named_game, parse
 from knockback.errors import UserError, require_whole
 from knockback.games.registry import find_game
 from knockback.storage import unused_path
-from knockback.training.configure import Table, configure, layered, read_config
+from knockback.training.configure import Table, configure, layered, named_code, read_config
 from knockback.training.folder import RunFolder
 from knockback.training.settings import Settings
+
+if TYPE_CHECKING:
+    from knockback.devices.ranks import Ranks
 
 MOST_SEEDS = 1000
 
@@ -47,20 +51,28 @@ def start(kind: type[Arguments], command: str, words: list[str], *layers: Table)
     settings = configure(arguments["game"], arguments)
     out = out or unused_path(Path("runs") / find_game(settings.game).name)
 
-    from knockback.training.run import create, go_on  # PyTorch is slow to import, so mistakes are refused before it
-
     runs = {out: settings}
     if seeds:
-        RunFolder(out).require_empty()
         runs = {
             out / f"seed-{seed}": configure(settings.game, arguments, {"seed": seed})
             for seed in _listed(seeds, settings.seed)
         }
+
+    from knockback.training.crew import lead  # PyTorch is slow to import, so mistakes are refused before it
+
+    lead(lambda ranks: _train(runs, out, ranks), named_code(settings))
+
+
+def _train(runs: dict[Path, Settings], out: Path, ranks: "Ranks") -> None:
+    from knockback.training.run import create, go_on
+
+    if out not in runs:
+        RunFolder(out).require_empty()
     for folder, each in runs.items():  # all at once, so that `resume` knows of those that have not begun
         create(each, folder)
     for folder, each in runs.items():
         with progress_display(out) as watcher:
-            go_on(each, folder, watcher)
+            go_on(each, folder, watcher, ranks)
         print(f"The agent is {folder}, and its report is {folder / 'report.html'}.")
 
 
@@ -75,10 +87,11 @@ def _listed(seeds: tuple[int, ...], first: int) -> Sequence[int]:
 def _defaults(command: str, words: list[str], layers: tuple[Table, ...]) -> Settings:
     """The game and a few flags decide the defaults of all other flags, so they are read first."""
     early = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
-    for flag in ("recipe", "obs", "init", "exploit", "network", "config", "map", "minutes", "steps", "teacher.agent"):
+    named = "recipe", "obs", "init", "exploit", "network", "device"
+    for flag in (*named, "config", "map", "minutes", "steps", "teacher.agent"):
         early.add_argument(f"--{flag}", nargs="?")
     given = vars(early.parse_known_args(words)[0])
-    chosen = {name: given[name] for name in ("recipe", "obs", "init", "exploit", "network") if given[name]}
+    chosen = {name: given[name] for name in named if given[name]}
     chosen |= {"map": ()} if given["map"] else {}
     chosen |= {"teacher": {"agent": given["teacher.agent"]}} if given["teacher.agent"] else {}
     for name, number in (("minutes", float), ("steps", int)):

@@ -1,6 +1,6 @@
 """The action spaces that callers use, and the door through which their actions reach compiled code."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -45,23 +45,27 @@ class Controls:
         self.planes = {
             name: plane for plane, name in enumerate(Action._fields) if name in self.choices or name in DISCRETE_TURNS
         }
-        self._levels = {name: np.array(turns, np.float32) for name, turns in DISCRETE_TURNS.items()}
-        self._levels |= {name: np.arange(low, low + n, dtype=np.float32) for name, (low, n) in self.choices.items()}
-        self._limits = np.array([self.choices.get(name, (0, 0)) for name in Action._fields], np.float32)
+        self.levels = {name: np.array(turns, np.float32) for name, turns in DISCRETE_TURNS.items()}
+        self.levels |= {name: np.arange(low, low + n, dtype=np.float32) for name, (low, n) in self.choices.items()}
+        self.limits = np.array([self.choices.get(name, (0, 0)) for name in Action._fields], np.float32)
 
     def space(self) -> spaces.Space[Any]:
         """A new space for one seat."""
         if self.kind == "discrete":
-            return spaces.MultiDiscrete([len(self._levels[name]) for name in self.planes])
+            return spaces.MultiDiscrete([len(self.levels[name]) for name in self.planes])
         parts: dict[str, spaces.Space[Any]] = {name: spaces.Box(-MAX_TURN, MAX_TURN, ()) for name in DISCRETE_TURNS}
         parts |= {name: spaces.Discrete(options, start=first) for name, (first, options) in self.choices.items()}
         return spaces.Dict([(name, parts[name]) for name in self.planes])
 
     def write(self, actions: Any, out: Array) -> None:
         """Copy actions into `out`, whose first axis is the component. `check` must follow."""
-        shape = out.shape[1:]
         if self.kind == "discrete":
-            actions = self._from_discrete(_numbers("Discrete actions", actions), shape)
+            actions = self._from_discrete(numbers("Discrete actions", actions), out.shape[1:])
+        self.write_components(actions, out, numbers)
+
+    def write_components(self, actions: Any, out: Any, convert: Callable[[str, Any], Any]) -> None:
+        """`convert` makes a named component's values the same kind of array as `out`."""
+        shape = tuple(out.shape[1:])
         if not isinstance(actions, Mapping):
             raise UserError(
                 f"An action must be a dictionary with the keys {', '.join(self.planes)}, not a "
@@ -73,24 +77,26 @@ class Controls:
             missing = ", ".join(name for name in self.planes if name not in actions)
             raise UserError(f"The action lacks {missing}; it needs all of {', '.join(self.planes)}.")
         for name, plane in self.planes.items():
-            values = _numbers(name, actions[name])
+            values = convert(name, actions[name])
             if values.shape != shape:
                 if values.shape != (*shape, 1):
-                    raise UserError(f"The action's {name} has shape {values.shape}, but must have shape {shape}.")
+                    raise UserError(
+                        f"The action's {name} has shape {tuple(values.shape)}, but must have shape {shape}."
+                    )
                 values = values[..., 0]
             out[plane] = values
 
     def check(self, planes: Array) -> None:
         """Refuse values that are not finite or not among a component's choices. `planes` is [component, seat]."""
-        plane = _first_wrong_plane(planes, self._limits)
+        plane = _first_wrong_plane(planes, self.limits)
         if plane >= 0:
             name = Action._fields[plane]
             values = planes[plane].copy()
             planes[plane] = 0.0  # so that a seat which the next call does not write is not refused again
             if name in self.choices:
-                allowed = ", ".join(f"{level:g}" for level in self._levels[name])
+                allowed = ", ".join(f"{level:g}" for level in self.levels[name])
                 raise UserError(
-                    f"The action's {name} is {values[~np.isin(values, self._levels[name])][0]:g}, "
+                    f"The action's {name} is {values[~np.isin(values, self.levels[name])][0]:g}, "
                     f"but must be one of {allowed}."
                 )
             raise UserError(
@@ -102,7 +108,7 @@ class Controls:
             raise UserError(
                 f"Discrete actions have shape {indices.shape}, but must have shape {(*shape, len(self.planes))}."
             )
-        sizes = [len(self._levels[name]) for name in self.planes]
+        sizes = [len(self.levels[name]) for name in self.planes]
         wrong = ~((indices >= 0) & (indices < sizes))
         if indices.dtype.kind == "f":
             wrong |= indices != np.floor(indices)
@@ -113,10 +119,10 @@ class Controls:
                 f"but must be a whole number from 0 to {sizes[place[-1]] - 1}."
             )
         indices = indices.astype(np.intp, copy=False)
-        return {name: self._levels[name].take(indices[..., column]) for column, name in enumerate(self.planes)}
+        return {name: self.levels[name].take(indices[..., column]) for column, name in enumerate(self.planes)}
 
 
-def _numbers(name: str, values: Any) -> Array:
+def numbers(name: str, values: Any) -> Array:
     array = np.asarray(values)
     if array.dtype.kind not in "biuf":
         raise UserError(f"{name} must be numbers, not {type(values).__name__} of type {array.dtype}.")

@@ -20,6 +20,11 @@ _WINNERS = np.array([0, 1, -1, -1])  # by outcome
 STATE_LIMIT = 1000.0  # no state field comes near it
 
 
+def require_cpu(device: object) -> None:
+    if str(device) != "cpu":
+        raise UserError(f"This runs on the CPU only, not on {str(device)!r}. A duel's Batch takes device='cuda'.")
+
+
 class Step(NamedTuple):
     obs: Array
     rewards: Array
@@ -41,6 +46,7 @@ class Batch:
         seed: Game `i` depends only on this and `i`. `None` draws a fresh one.
         opponent: A scripted bot's name, or a policy, to play seat 1. The arrays then have no seat axis.
         autoreset: If false, a game that has ended stays so until `reset`.
+        device: With "cuda", the games run on the GPU, and arrays are PyTorch's tensors. See docs/gpu.md.
         options: See `Options`.
     """
 
@@ -52,8 +58,10 @@ class Batch:
         seed: int | None = None,
         opponent: str | Policy | None = None,
         autoreset: bool = True,
+        device: Any = "cpu",
         **options: Any,
     ) -> None:
+        require_cpu(device)
         self.game, self.options, self.autoreset = find_game(game), Options.from_keywords(options), autoreset
         seats = 2 if opponent is None else 1
         self._pixels = self.options.obs == "pixels"
@@ -96,16 +104,20 @@ class Batch:
 
     def restart(self, games: Array) -> Array:
         """Start new games in some places only, and return their observations. `games` is indices or a mask."""
+        games = self._chosen(games)
+        self.simulation.states = self.simulation.states.copy()
+        self.simulation.restart(games)
+        self._just_started(games)
+        return self._observe(games)
+
+    def _chosen(self, games: Any) -> Array:
         self._require_started()
         games = np.asarray(games)
         if games.dtype == bool and games.shape == (self.num_games,):
             games = np.flatnonzero(games)
         if games.ndim != 1 or games.dtype.kind not in "iu":
             raise UserError("restart() takes a list of game indices, or a mask with one value for each game.")
-        self.simulation.states = self.simulation.states.copy()
-        self.simulation.restart(games)
-        self._just_started(games)
-        return self._observe(games)
+        return self.simulation.checked(games, self.num_games)
 
     def _advance(self) -> Step:
         self._require_started()
@@ -129,7 +141,10 @@ class Batch:
         """A colour picture of what one player sees, whatever the batch observes."""
         self._require_started()
         row = 2 * require_whole("game", game, 0, self.num_games - 1) + require_whole("seat", seat, 0, 1)
-        return self.simulation.frames(np.array([row]), size=size, colour=True, supersampling=1)[0]
+        return self._frames(np.array([row]), size=size, colour=True, supersampling=1)[0]
+
+    def _frames(self, rows: Any, **picture: Any) -> Any:
+        return self.simulation.frames(rows, **picture)
 
     def set_rewards(self, weights: Mapping[str, float]) -> None:
         """Change the weights of some reward terms."""
@@ -143,7 +158,7 @@ class Batch:
         if not self._pixels:
             return self.simulation.states[games, self._seats]
         rows = self._rows[games]
-        frames = self.simulation.frames(rows.ravel())
+        frames = self._frames(rows.ravel())
         return frames.reshape(*rows.shape, *frames.shape[1:])
 
     def _observation_space(self) -> spaces.Box:

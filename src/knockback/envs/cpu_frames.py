@@ -9,13 +9,13 @@ from numba import types
 from numba.extending import intrinsic
 
 from knockback.envs.cpu import in_parallel
-from knockback.envs.sights import Sights, mesh_edits, world_seen
+from knockback.envs.sights import Sights, world_seen
 from knockback.jit import Array, kernel, settled
 from knockback.render.camera import camera_of
 from knockback.render.canvas import Canvas, canvas_for, target_on
 from knockback.render.developing import develop
 from knockback.render.frame import draw_view
-from knockback.render.mesh import Workshop
+from knockback.render.mesh import Workshop, mesh_edited
 from knockback.render.scene import Scene, Stage
 from knockback.render.shading import backdrop_of
 
@@ -72,7 +72,10 @@ def _take_one(typing: Any, counts: Any, index: Any) -> Any:
 
 @kernel
 def _mesh_edits(sights: Sights, seats: Array, shop: Workshop) -> bool:
-    return mesh_edits(sights, seats, shop)
+    for seat in seats:  # noqa: SIM110 (Numba has no generators)
+        if not mesh_edited(world_seen(sights, seat >> 1), shop):
+            return False
+    return True
 
 
 _render = kernel(_render_loop, fast_math=True)

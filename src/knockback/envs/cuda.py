@@ -4,34 +4,37 @@ Only these loops are CUDA's own. The rules, the pixel test and the shading are t
 """
 
 from collections.abc import Callable
+from functools import cache
+from typing import Any
 
 from numba import cuda
 from numba.cuda.extending import overload
 
-from knockback.engine.duel import Outcome
 from knockback.engine.geometry import Vec
-from knockback.envs.sights import Sights, mesh_edits, world_seen
+from knockback.envs.sights import Sights, world_seen
 from knockback.envs.stepping import Results, Stepping, Tables
 from knockback.jit import Array, f32, u64
 from knockback.render import painting
 from knockback.render.camera import Axes, camera_of
 from knockback.render.frame import draw_view
 from knockback.render.lanes import LANES, bits_of
-from knockback.render.mesh import Workshop, set_up_face, texel_of_side
+from knockback.render.mesh import Workshop, mesh_edited, set_up_face, texel_of_side
 from knockback.render.raster import LIGHT, Setup, Target, code_of, is_opaque, locate, sample, span_of, texel_at
 from knockback.render.scene import Scene
 from knockback.render.shading import Picture, backdrop_of, draw_crosshair, lit, sky_at, write_pixel
 
 ROW_THREADS = 8  # that share one quad
+Loop = Callable[..., None]
 
 
+@cache
 def game_kernels(stepping: Stepping) -> tuple[Callable[..., None], Callable[..., None]]:
-    """The kernels that restart the games that are over, and that advance all games. Pass each to `cuda.jit`."""
+    """The kernels that restart the chosen games, and that advance all games."""
     start, look, move, serve, observe = stepping
 
-    def restart(tables: Tables, states: Array) -> None:
+    def restart(tables: Tables, states: Array, chosen: Array) -> None:
         index = u64(cuda.grid(1))
-        if index < len(tables.duels) and tables.duels[index].outcome != Outcome.PLAYING:
+        if index < len(tables.duels) and chosen[index]:
             start(tables, index)
             for seat in range(u64(states.shape[1])):
                 observe(tables, states, index, seat)
@@ -50,9 +53,22 @@ def game_kernels(stepping: Stepping) -> tuple[Callable[..., None], Callable[...,
     return restart, tick
 
 
-def remesh(sights: Sights, seats: Array, shop: Workshop, done: Array) -> None:
-    """Launched with one thread, before `render`, in games whose blocks change."""
-    done[0] = mesh_edits(sights, seats, shop)
+def remesh(sights: Sights, shop: Any, rooms: Array, crowded: Array) -> None:
+    """A thread a game, before `render`, in games whose blocks change.
+
+    The workshop has a bench for each game, and a run of faces and of tiles that begin at the game's row of `rooms`.
+    When those are used up, all its sections are meshed afresh, which drops the faces that are out of date.
+    """
+    game = cuda.grid(1)
+    world, bench = world_seen(sights, game), shop.bench[game]
+    bundles, grids = shop.bundles[: rooms[game + 1, 0] // LANES], shop.grids[: rooms[game + 1, 1]]
+    for _ in range(2):
+        if mesh_edited(world, Workshop(shop.meshes, bundles, grids, shop.holed, bench)):
+            return
+        bench.faces, bench.grids = rooms[game, 0], rooms[game, 1]
+        for copy in range(world.edits.copied):
+            shop.meshes[world.edits.own_sections + copy].made = False
+    crowded[0] = True
 
 
 def render(sights: Sights, scene: Scene, seats: Array, frames: Array, canvases: Array, rows: int, columns: int) -> None:
@@ -87,9 +103,14 @@ def render(sights: Sights, scene: Scene, seats: Array, frames: Array, canvases: 
         cuda.syncthreads()
 
 
-def _instead_of(function: Callable[..., None]) -> Callable[[Callable[..., None]], None]:
+def _instead_of(function: Loop) -> Callable[[Loop], Loop]:
     """Have a GPU run the decorated loop where a CPU runs `function`."""
-    return lambda loop: overload(function, target="cuda", strict=False)(lambda *arguments: loop)
+
+    def decorate(loop: Loop) -> Loop:
+        overload(function, target="cuda", strict=False)(lambda *arguments: loop)
+        return loop
+
+    return decorate
 
 
 @_instead_of(painting.draw_setup)

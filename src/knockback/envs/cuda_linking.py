@@ -7,6 +7,7 @@ from typing import Any
 
 from numba.cuda.codegen import CUDACodeLibrary
 from numba.cuda.core.callconv import BaseCallConv
+from numba.cuda.cudadrv import nvvm
 
 from knockback.linking import in_haste, replaced, short_symbol
 
@@ -14,7 +15,13 @@ from knockback.linking import in_haste, replaced, short_symbol
 @contextmanager
 def compiling() -> Iterator[None]:
     """Compile the kernels of `cuda.py` within this."""
-    with in_haste(), replaced(CUDACodeLibrary, "modules", property(_modules)), replaced(BaseCallConv, "mangler", _name):
+    with (
+        in_haste(),
+        replaced(CUDACodeLibrary, "modules", property(_modules)),
+        replaced(BaseCallConv, "mangler", _name),
+        # Numba copies a table into constant memory wherever it is used. The 64 KB of that would not hold them.
+        replaced(nvvm, "ADDRSPACE_CONSTANT", nvvm.ADDRSPACE_GLOBAL),
+    ):
         yield
 
 

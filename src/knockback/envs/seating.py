@@ -53,16 +53,24 @@ class Seating:
 
     def act(self, playing: Array | slice = _ALL) -> None:
         """With a mask, the other rows are shown blanks, and what the policy makes of those is thrown away."""
-        picture, rows = STANDARD_PICTURE | getattr(self.policy, "picture", {}), self.rows[playing]
-        observations = self.simulation.observe(self.policy.obs, rows, picture)
+        rows = self.rows[playing]
+        observations = self.simulation.observe(self.policy.obs, rows, self.picture)
         if len(rows) < len(self.rows):
             observations, seen = np.zeros((len(self.rows), *observations.shape[1:]), observations.dtype), observations
             observations[playing] = seen
+        self.simulation.actions[:, rows] = self.choose(observations)[:, playing]
+
+    @property
+    def picture(self) -> dict[str, Any]:
+        return STANDARD_PICTURE | getattr(self.policy, "picture", {})
+
+    def choose(self, observations: Array) -> Array:
+        """The policy's actions as [component, row], not yet checked."""
         with self._blame:
             actions = self.policy.act(observations, self.first)
         self._controls.write(actions, self._actions)
-        self.simulation.actions[:, rows] = self._actions[:, playing]
         self.first = np.zeros(len(self.rows), bool)
+        return self._actions
 
 
 def seat_player(simulation: Simulation, rows: Array, player: Player) -> Seating | None:

@@ -6,9 +6,8 @@ import numpy as np
 
 from knockback.engine.world import World
 from knockback.envs.stepping import Tables
-from knockback.jit import Array, compiled, pasted
+from knockback.jit import Array, pasted
 from knockback.maps.atlas import Atlas
-from knockback.render.mesh import Workshop, mesh_world, terrain_of
 
 
 class Sights(NamedTuple):
@@ -33,14 +32,3 @@ def world_seen(sights: Sights, game: int) -> World:
     return World(
         atlas.sites[sights.maps[game, 0]], sights.edits[game, 0], atlas.table, atlas.sections, atlas.scratch[game]
     )
-
-
-@compiled
-def mesh_edits(sights: Sights, seats: Array, shop: Workshop) -> bool:
-    """Bring the faces of some seats' games up to date. False if the workshop ran out of room."""
-    for index in range(len(seats)):
-        world = world_seen(sights, seats[index] >> 1)
-        terrain = terrain_of(world.site.origin, world.site.size, world.edits.table + 0, world.table, world.sections)
-        if world.edits.copied > 0 and not mesh_world(terrain, world.edits.own_sections + 0, shop):
-            return False
-    return True

@@ -1,6 +1,5 @@
 """Many games as arrays, and the few things that can be done to them. Seat `2 * game + side` is a row."""
 
-import hashlib
 import secrets
 from collections.abc import Mapping
 from functools import cached_property, lru_cache
@@ -19,7 +18,7 @@ from knockback.envs.own_terms import Situation, term_values
 from knockback.envs.stepping import Results, Tables
 from knockback.errors import UserError, require_known, require_whole
 from knockback.games.game import DEFAULT_WEIGHTS, Game
-from knockback.games.mind import ADVISED, IDLE, OUTSIDE, RANDOM, SCRIPTED, Mind, Style
+from knockback.games.mind import IDLE, OUTSIDE, RANDOM, SCRIPTED, Mind, Style
 from knockback.games.search import Search
 from knockback.importing import Blame
 from knockback.jit import Array, dtype_of
@@ -62,8 +61,7 @@ class Simulation:
         self.num_games = count = require_whole("The number of games", num_games, 1, MAX_GAMES)
         self.arenas = options.arenas(game)
         self.controls = Controls(game, options.actions)
-        self._picture: dict[str, Any] = {name: getattr(options, name) for name in ("size", "colour", "supersampling")}
-        self._frame_shape = frame_shape(**self._picture)
+        self._usual_picture = self.picture()
         self._threads = options.threads or cpu.usable_cores()
         self._kernels, self._blame = cpu.kernels(game), Blame(game.sources)
         self._state, self._terms = dtype_of(game.state), dtype_of(game.terms)
@@ -82,7 +80,7 @@ class Simulation:
             pack_kit(kit, self.controls.choices["slot"].options, atlas.sites["gear"])
         duel = dtype_of(Duel, board=game.board, **gear)
         ring = max(ring_length(max(options.pings) + options.ping_spread, options.jitter), least_ring)
-        self._unseen = [i for i, name in enumerate(game.state_fields) if name.startswith(("other_", "aim_"))]
+        self.unseen = [i for i, name in enumerate(game.state_fields) if name.startswith(("other_", "aim_"))]
         self.tables = Tables(
             duels=np.zeros(count, duel),
             rings=np.zeros((count, 2, ring), dtype_of(Slot, **gear)),
@@ -124,10 +122,6 @@ class Simulation:
         self.tables.drivers.reshape(-1)[rows] = driver
         self.tables.minds.reshape(-1)["style"][rows] = style
 
-    def advise(self, rows: Array, plays: Array) -> None:
-        """The seated bots of some rows only write `advice` from now on, except where `plays` is true."""
-        self.tables.drivers.reshape(-1)[rows] = np.where(plays, SCRIPTED, ADVISED)
-
     def reseed(self, seed: int | None) -> None:
         """Make the games that start from now on depend on nothing but the seed, their index and their order."""
         self.conditions.seed = secrets.randbits(64) if seed is None else require_whole("The seed", seed, 0, 2**64 - 1)
@@ -135,7 +129,7 @@ class Simulation:
 
     def restart(self, games: Array | None = None) -> None:
         """Start new games in some places, or in all, and write their first observations into `states`."""
-        games = np.arange(self.num_games) if games is None else self._checked(games, self.num_games)
+        games = np.arange(self.num_games) if games is None else self.checked(games, self.num_games)
         with self._blame:
             self._kernels.restart(self.tables, self.state_records, games)
         self._hide_unseen()
@@ -143,7 +137,7 @@ class Simulation:
     def restart_on(self, game: int, arena: int) -> None:
         """Start a new game in one place, on one of `arenas`."""
         usual = self.conditions.first_map, self.conditions.maps_open
-        self.conditions.first_map, self.conditions.maps_open = self._checked(np.array([arena]), len(self.arenas))[0], 1
+        self.conditions.first_map, self.conditions.maps_open = self.checked(np.array([arena]), len(self.arenas))[0], 1
         try:
             self.restart(np.array([game]))
         finally:
@@ -160,7 +154,11 @@ class Simulation:
         if not self._own_terms:
             return self._run_tick(self.num_games)
         playing = self.tables.duels["outcome"] == _PLAYING
-        rewards, terms, outcomes = self._run_tick(self.num_games)
+        return self.with_own_terms(self._run_tick(self.num_games), playing)
+
+    def with_own_terms(self, tick: Tick, playing: Array) -> Tick:
+        """Add the user's terms to a tick, for the games that were `playing` before it."""
+        rewards, terms, outcomes = tick
         actions = {name: self.tables.actions[plane].copy() for name, plane in self.controls.planes.items()}
         values = term_values(self._own_terms, Situation(self.state_records, actions, terms)) * playing[:, None, None]
         rewards += values @ self.weights[-len(self._own_terms) :]
@@ -177,8 +175,8 @@ class Simulation:
         return Tick(results.rewards, results.terms, results.outcomes)
 
     def _hide_unseen(self) -> None:
-        if self.options.hide_unseen:  # the first of these fields is `other_seen`
-            self.states[..., self._unseen] *= self.states[..., self._unseen[:1]]
+        if self.options.hide_unseen:
+            hide_unseen(self.states, self.unseen)
 
     def blank_results(self, count: int) -> Results:
         values = np.zeros((count, 2, len(self.tables.weights)), np.float32)
@@ -198,50 +196,17 @@ class Simulation:
         """What some seats see, as [row, height, width, channel]. Keywords stand in for the options of a frame."""
         from knockback.envs.cpu_frames import render  # state users never pay for the renderer
 
-        shape = frame_shape(**self._picture | picture) if picture else self._frame_shape
+        shape, supersampling = self.picture(**picture) if picture else self._usual_picture
         frames = np.empty((len(rows), *shape), np.uint8)
-        if not len(rows):
-            return frames
-        render(
-            self.sights,
-            self.stage,
-            self._checked(rows, 2 * self.num_games),
-            frames,
-            (self._picture | picture)["supersampling"],
-            self._threads,
-        )
+        if len(rows):
+            rows = self.checked(rows, 2 * self.num_games)
+            render(self.sights, self.stage, rows, frames, supersampling, self._threads)
         return frames
 
-    @cached_property
-    def layout(self) -> str:
-        """Names the shape of a snapshot, which changes with the engine's records and with the maps."""
-        atlas = self.tables.atlas
-        shapes = [
-            (array.dtype.descr, array.shape) for array in (*self._lasting().values(), atlas.table, atlas.sections)
-        ]
-        return hashlib.sha256(repr(shapes).encode()).hexdigest()[:16]
-
-    def snapshot(self) -> dict[str, Array]:
-        """Every game in progress, as bytes."""
-        arrays = self._lasting() | {"sections": self.tables.atlas.sections[self._edited_sections()]}
-        return {name: array.reshape(-1).view(np.uint8).copy() for name, array in arrays.items()}
-
-    def restore(self, snapshot: Mapping[str, Array]) -> None:
-        """Go back to a snapshot that a simulation of the same layout made."""
-        for name, array in self._lasting().items():
-            array.reshape(-1).view(np.uint8)[:] = snapshot[name]
-        sections = self.tables.atlas.sections
-        sections[self._edited_sections()] = snapshot["sections"].view(sections.dtype)
-        sections["stale"][self._edited_sections()] = True
-
-    def _lasting(self) -> dict[str, Array]:
-        arrays = {name: getattr(self.tables, name) for name in ("duels", "rings", "minds", "drivers", "conditions")}
-        return arrays | {"states": self.states, "table": self.tables.atlas.table}
-
-    def _edited_sections(self) -> Array:
-        edits = self.tables.duels["edits"]
-        games, copies = np.nonzero(np.arange(edits["copied"].max()) < edits["copied"][:, None])
-        return edits["own_sections"][games] + copies
+    def picture(self, **changes: Any) -> tuple[tuple[int, int, int], int]:
+        """The shape of a frame, and its supersampling."""
+        picture = {name: getattr(self.options, name) for name in ("size", "colour", "supersampling")} | changes
+        return frame_shape(**picture), picture["supersampling"]
 
     @cached_property
     def sights(self) -> "Sights":
@@ -256,11 +221,16 @@ class Simulation:
         return Stage(self.arenas, self.tables.atlas, self.options.skins, self.options.emblems)
 
     @staticmethod
-    def _checked(indices: Array, count: int) -> Array:
+    def checked(indices: Array, count: int) -> Array:
         indices = np.ascontiguousarray(indices, np.int64)
         if len(indices) and indices.view(np.uint64).max() >= count:
             raise UserError(f"Indices must be from 0 to {count - 1}.")
         return indices
+
+
+def hide_unseen(states: Any, fields: Any) -> None:
+    """For arrays and tensors alike. The first of the fields is `other_seen`."""
+    states[..., fields] *= states[..., fields[:1]]
 
 
 def finished(outcomes: Array) -> Array:

@@ -108,19 +108,33 @@ def set_up_face(
     return setup, shown & (dot(centre, cross(right, down)) > f32(0)) & (coat.half_width > f32(0))
 
 
+@compiled
+def mesh_edited(world: World, shop: Workshop) -> bool:
+    """Bring the faces of a game's own sections up to date. False if the workshop ran out of room."""
+    terrain = terrain_of(world.site.origin, world.site.size, world.edits.table + 0, world.table, world.sections)
+    return world.edits.copied == 0 or mesh_world(terrain, world.edits.own_sections + 0, shop)
+
+
 @compiled_apart
 def mesh_world(world: World, first_section: int, shop: Workshop) -> bool:
     """Mesh those of a world's sections, from some number on, that need it. False if the workshop ran out of room."""
-    site, bench = world.site, shop.bench
+    site = world.site
     for x in range(0, site.size.x * 16, 16):
         for y in range(0, site.size.y * 16, 16):
             for z in range(0, site.size.z * 16, 16):
                 section = world.table[world.edits.table + table_slot(site, x, y, z)]
                 if section >= first_section and (world.sections[section].stale or not shop.meshes[section].made):
-                    if min(len(shop.bundles) * LANES - bench.faces, len(shop.grids) - bench.grids) < MOST_FACES:
-                        return False
                     _mesh_section(world, Cell(site.origin.x + x, site.origin.y + y, site.origin.z + z), section, shop)
+                    if _is_full(shop):
+                        shop.meshes[section].made = False
+                        return False
     return True
+
+
+@compiled
+def _is_full(shop: Workshop) -> bool:
+    """Whether one more face might not fit."""
+    return shop.bench.faces >= len(shop.bundles) * LANES or shop.bench.grids + 16 * 16 > len(shop.grids)
 
 
 @compiled
@@ -217,6 +231,8 @@ def _run(bench: Bench, place: int, front: int) -> int:
 @compiled_apart
 def _add_face(mesh: Mesh, shop: Workshop, side: int, layer: int, front: int, texels: tuple[int, int, int, int]) -> None:
     """Its left, right, top and bottom are measured from the section's top left corner, as seen from that side."""
+    if _is_full(shop):
+        return
     (left, right, top, bottom), bench = texels, shop.bench
     columns, rows = (left >> 4, right + 15 >> 4), (top >> 4, bottom + 15 >> 4)
     in_grid = left & 15, right - (left & ~15), top & 15, bottom - (top & ~15)

@@ -60,7 +60,7 @@ class Stage:
         emblem_meshes = self._mesh_maps(hung)[hung.table[hung.sites["table"]]].reshape(-1, 2)
         self._mesh_maps(atlas)
         self._fixed = (_looks(arenas), emblem_meshes, art.outfits, art.texels)
-        self._shared = int(atlas.edits["own_sections"][0]), bench.faces, bench.grids
+        self.shared = int(atlas.edits["own_sections"][0]), bench.faces, bench.grids  # of sections, faces and tiles
 
     @property
     def scene(self) -> Scene:
@@ -69,7 +69,7 @@ class Stage:
     def refresh(self, mesh_edits: Callable[[Workshop], bool]) -> None:
         """When the room runs out, all edited sections are meshed afresh, which drops the faces that are out of date."""
         if not mesh_edits(self._shop):
-            sections, self._shop.bench.faces, self._shop.bench.grids = self._shared
+            sections, self._shop.bench.faces, self._shop.bench.grids = self.shared
             self._shop.meshes["made"][sections:] = False
             self._until_done(mesh_edits)
             self._make_room()

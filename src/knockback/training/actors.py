@@ -1,4 +1,7 @@
-"""A network that plays some rows of a simulation in training."""
+"""A network that plays some rows of the games in training."""
+
+import copy
+import dataclasses
 
 import torch
 from torch import Tensor
@@ -6,37 +9,59 @@ from torch import Tensor
 from knockback.agents.distribution import Distribution
 from knockback.agents.hands import Hands
 from knockback.agents.network import Network
+from knockback.devices.games import Games
 from knockback.envs.seating import STANDARD_PICTURE
-from knockback.envs.simulation import Simulation
 from knockback.jit import Array
 
 
 class Actor:
-    """A network, the rows that it plays, its memory of their games and its hands."""
+    """A network, the rows that it plays, its memory of their games and its hands.
 
-    def __init__(self, network: Network, simulation: Simulation, rows: Array, autocast: torch.autocast) -> None:
-        self.simulation, self.rows, self.autocast = simulation, rows, autocast
-        self.seat(network)
+    Its tensors change only in place, so that a CUDA graph finds them again.
+    """
 
-    def seat(self, network: Network) -> None:
-        """Take over the games as they stand, with no memory of them."""
-        self.network, self.memory = network, network.blank_memory(len(self.rows))
-        self.hands = Hands(self.simulation.game, network.card.design, len(self.rows))
+    def __init__(self, network: Network, games: Games, rows: Array | Tensor, autocast: torch.autocast) -> None:
+        self.games, self.rows, self.autocast = games, games.tensor(rows), autocast
+        self.game_indices = self.rows // 2
+        self._take(network)
 
-    def observe(self, which: Array | slice = slice(None)) -> Tensor:
+    def _take(self, network: Network) -> None:
+        self.network = network.to(self.games.device)
+        self.memory = self.network.blank_memory(len(self.rows))
+        self.hands = Hands(self.games.simulation.game, network.card.design, len(self.rows), self.games.device)
+
+    def become(self, other: Network) -> bool:
+        """Take over the games as they stand, as a copy of a network. False if that needed new tensors."""
+        if dataclasses.replace(other.card, steps=self.network.card.steps) != self.network.card:
+            self._take(copy.deepcopy(other))
+            return False
+        self.network.load_state_dict(other.state_dict())
+        self.forget()
+        return True
+
+    def forget(self) -> None:
+        for tensor in self.tensors().values():
+            tensor.zero_()
+
+    def observe(self, which: Tensor | slice = slice(None)) -> Tensor:
         picture = STANDARD_PICTURE | {"supersampling": self.network.card.design.supersampling}
-        return torch.from_numpy(self.simulation.observe(self.network.card.obs, self.rows[which], picture))
+        return self.games.observe(self.network.card.obs, self.rows[which], picture)
 
     def think(self, observations: Tensor, felt: Tensor, first: Tensor) -> tuple[Distribution, Tensor]:
         with self.autocast:
-            features, self.memory = self.network(observations, first[None], self.memory, felt)
+            features, memory = self.network(observations, first[None], self.memory, felt)
+        self.memory.copy_(memory)
         return self.network.head(features)
 
     def decide(self, first: Tensor, generator: torch.Generator) -> Tensor:
         """The action that it intends."""
         return self.hands.intend(self.think(self.observe(), self.hands.felt(first), first)[0].sample(generator))
 
-    def value(self, which: Array | slice, first: Tensor) -> Tensor:
+    def perform(self, intended: Tensor, first: Tensor) -> None:
+        """A turn that is not a number never reaches the games. The update then finds that the network has diverged."""
+        self.games.actions.index_copy_(1, self.rows, self.hands.perform(intended, first).nan_to_num())
+
+    def value(self, which: Tensor | slice, first: Tensor) -> Tensor:
         """Look at some rows without remembering it. `first` is of all its rows."""
         felt = self.hands.felt(first)[which]
         with self.autocast:

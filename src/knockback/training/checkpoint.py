@@ -1,4 +1,7 @@
-"""All that a run needs to go on exactly as if it had never stopped, in one file."""
+"""All that a run needs to go on exactly as if it had never stopped, in one file.
+
+Only one process on a CPU repeats itself exactly, so only its games in progress are kept. Others start again.
+"""
 
 import dataclasses
 from pathlib import Path
@@ -7,6 +10,7 @@ import torch
 from torch import Tensor, nn
 
 from knockback.agents.files import read_tensors, write_tensors
+from knockback.envs.snapshots import layout_of, restore, snapshot_of
 from knockback.errors import UserError
 from knockback.training.actors import Actor
 from knockback.training.progress import Progress
@@ -29,16 +33,18 @@ def restore_learner(
 ) -> None:
     learner.load_state_dict(_under(f"{prefix}weights/", tensors))
     for name, parameter in learner.named_parameters():
-        optimiser.state[parameter] = _under(f"{prefix}adam/{name}/", tensors)
+        state = _under(f"{prefix}adam/{name}/", tensors)
+        optimiser.state[parameter] = {key: value.to(parameter.device) for key, value in state.items()}
 
 
 def save_checkpoint(path: Path, trainer: Trainer) -> None:
     learner = trainer.learner
     tensors = tensors_of_learner(learner, learner.optimiser)
-    tensors |= {f"games/{name}": torch.from_numpy(array) for name, array in trainer.simulation.snapshot().items()}
-    tensors |= {name: tensor.clone() for name, tensor in _carried(trainer).items()}
+    if layout := _layout(trainer):
+        tensors |= {f"games/{name}": torch.from_numpy(array) for name, array in snapshot_of(trainer.simulation).items()}
+        tensors |= _carried(trainer)
     tensors["trained_steps"] = torch.tensor(trainer.network.card.steps)
-    write_tensors(path, "checkpoint", dataclasses.replace(trainer.progress, layout=trainer.simulation.layout), tensors)
+    write_tensors(path, "checkpoint", dataclasses.replace(trainer.progress, layout=layout), tensors)
 
 
 def load_checkpoint(path: Path, trainer: Trainer) -> None:
@@ -48,17 +54,21 @@ def load_checkpoint(path: Path, trainer: Trainer) -> None:
     try:
         restore_learner(learner, learner.optimiser, tensors)
         trainer.network.card = dataclasses.replace(trainer.network.card, steps=int(tensors["trained_steps"]))
-        if trainer.progress.opponents:
-            trainer.seat_opponents(trainer.progress.opponents)
-        if trainer.progress.layout != trainer.simulation.layout:
+        if not (layout := _layout(trainer)) or layout != trainer.progress.layout:
             return trainer.start_games()
-        trainer.simulation.restore({name: tensor.numpy() for name, tensor in _under("games/", tensors).items()})
+        trainer.seat_opponents(trainer.progress.opponents)
+        restore(trainer.simulation, {name: tensor.numpy() for name, tensor in _under("games/", tensors).items()})
         for name, tensor in _carried(trainer).items():
             tensor.copy_(tensors[name])
     except UserError:
         raise
     except (KeyError, RuntimeError, ValueError):
         raise UserError(f"{path} does not fit the settings in run.json. Has either been edited?") from None
+
+
+def _layout(trainer: Trainer) -> str:
+    """Empty where the games in progress are not kept."""
+    return "" if trainer.games.on_gpu or trainer.ranks.count > 1 else layout_of(trainer.simulation)
 
 
 def _carried(trainer: Trainer) -> dict[str, Tensor]:
@@ -70,7 +80,7 @@ def _carried(trainer: Trainer) -> dict[str, Tensor]:
         *([collector.teacher] if collector.teacher else []),
     ]
     carried = {f"players/{i}/{name}": t for i, player in enumerate(players) for name, t in player.tensors().items()}
-    return carried | {"first": torch.from_numpy(collector.first)}
+    return carried | {"first": collector.first}
 
 
 def _under(prefix: str, tensors: dict[str, Tensor]) -> dict[str, Tensor]:

@@ -16,7 +16,7 @@ from knockback.storage import write_whole
 from knockback.training.folder import Manifest, Row, RunFolder, runs_in
 from knockback.training.report import CHARTS, flattened
 
-IGNORED = ("seed", "threads", "device", "checkpoint_seconds")  # these do not change what a run is a sample of
+IGNORED = ("seed", "threads", "device", "graphs", "checkpoint_seconds")  # these do not change what a run is a sample of
 USUAL_FIGURES = ("win_rate/novice", "win_rate/skilled", "win_rate/expert", "reward", "game_seconds", "entropy")
 MOST_POINTS = 60  # of a curve
 _STUDENT = (12.706, 4.303, 3.182, 2.776, 2.571, 2.447, 2.365, 2.306, 2.262, 2.228)  # t at 97.5%, by degrees of freedom

@@ -3,7 +3,7 @@
 import dataclasses
 import math
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from importlib.resources import files
 from pathlib import Path
 from typing import Any, TypeVar, get_args, get_origin
@@ -11,6 +11,7 @@ from typing import Any, TypeVar, get_args, get_origin
 import msgspec
 
 from knockback.agents.headers import read_card
+from knockback.devices.choice import kind_of
 from knockback.engine.knockback import Knockback
 from knockback.envs.options import Options
 from knockback.errors import UserError, require_known
@@ -47,7 +48,7 @@ def layered(game: str, *layers: Mapping[str, Any]) -> tuple[Settings, Table]:
         if not isinstance(chosen.get(name, ()), list | tuple):
             chosen[name] = [chosen[name]]
     require_known("recipe", chosen.get("recipe", "fast"), RECIPES)
-    recipe = tomllib.loads((files(__package__) / "recipes" / f"{chosen.get('recipe', 'fast')}.toml").read_text("utf-8"))
+    recipe = _recipe(chosen.get("recipe", "fast"))
     if chosen.get("exploit"):
         chosen = merged({"init": chosen["exploit"], "league": {"rivals": [chosen["exploit"]]}}, chosen)
     start = read_card(chosen["init"], rules.name) if isinstance(chosen.get("init"), str) else None
@@ -62,6 +63,7 @@ def layered(game: str, *layers: Mapping[str, Any]) -> tuple[Settings, Table]:
     table = merged(base, *(recipe.get(part, {}) for part in ("all", rules.name, obs, f"{rules.name}-{obs}")))
     table["rewards"] |= rules.weights
     given = converted(merged({name: value for name, value in table.items() if name != "budget"}, chosen), Settings)
+    table = merged(table, _for_device(given, obs, rules))
     minutes = given.minutes or (0 if given.steps else table["budget"].get("minutes", 0))
     cases = {
         "long": minutes >= LONG_MINUTES or (given.steps or 0) >= LONG_STEPS,
@@ -86,6 +88,19 @@ def layered(game: str, *layers: Mapping[str, Any]) -> tuple[Settings, Table]:
     return converted(merged(table, chosen), Settings), budget
 
 
+def _recipe(name: str) -> Table:
+    return tomllib.loads((files(__package__) / "recipes" / f"{name}.toml").read_text("utf-8"))
+
+
+def _for_device(given: Settings, obs: str, game: Game) -> Table:
+    """What a GPU changes in the recipe. Recordings are too few for its batches."""
+    if kind_of(given.device) == "cpu" or given.teacher.recordings:
+        return {}
+    tables, name = _recipe("cuda"), f"{given.recipe}-{obs}"
+    table = merged(tables[name], tables.get(f"{name}-{game.name}", {}))
+    return table if (given.steps or math.inf) >= table.pop("least_steps", 0) else {}
+
+
 def configure(game: str, *layers: Mapping[str, Any]) -> Settings:
     """Settings that are checked and ready to train with."""
     settings, budget = layered(game, *layers)
@@ -107,6 +122,16 @@ def stored_references(settings: Settings) -> list[tuple[str, str]]:
     named += [("--term", term) for term in settings.terms.values()]
     own_game = [] if settings.game in BUILT_IN else [("--game", settings.game)]
     return own_game + [(flag, name) for flag, name in named if name and (is_reference(name) or flag != "--teacher")]
+
+
+def untrusted_flags(settings: Settings, trusted: Collection[str]) -> str:
+    """The flags that would name the rest of what a run imports."""
+    return " ".join(f"{flag} {name}" for flag, name in stored_references(settings) if name not in trusted)
+
+
+def named_code(settings: Settings) -> list[str]:
+    """What to trust, where the user has given the settings in this process."""
+    return [name for _, name in stored_references(settings)]
 
 
 def _located(name: str) -> str:

@@ -17,8 +17,8 @@ _QUINTIC = 3.4445, -4.775, 2.0315  # five rounds of it take any singular value t
 class Muon(torch.optim.Adam):
     """The parameters that are not among `matrices` are left to Adam."""
 
-    def __init__(self, matrices: Sequence[Tensor], others: Sequence[Tensor]) -> None:
-        super().__init__(others, betas=(0.9, 0.99), fused=True)
+    def __init__(self, matrices: Sequence[Tensor], others: Sequence[Tensor], **options: Any) -> None:
+        super().__init__(others, betas=(0.9, 0.99), **options)
         self.matrices = matrices
 
     @torch.no_grad()

@@ -12,7 +12,7 @@ from knockback.training.schedule import value_at
 from knockback.training.settings import Settings
 
 WORLD = (
-    *("map", "more_maps", "ping", "ping_spread", "jitter", "max_ticks", "threads"),
+    *("map", "more_maps", "ping", "ping_spread", "jitter", "max_ticks", "device", "graphs", "threads"),
     *("knockback", "knockback_spread", "kit", "hide_unseen", "skins", "emblems", "terms"),
 )
 

@@ -7,6 +7,7 @@ import numpy as np
 import torch
 
 from knockback.agents.network import FRAME_SIDE
+from knockback.devices.graphs import graphed
 from knockback.engine.action import Action
 from knockback.errors import UserError
 from knockback.evaluation.recordings.files import SUFFIX, Recording, load_recording
@@ -57,7 +58,7 @@ def tracks_to_learn(settings: Settings, game: Game) -> Iterator[tuple[Recording,
 class Replays:
     """All the recorded ticks, end to end."""
 
-    def __init__(self, settings: Settings, game: Game) -> None:
+    def __init__(self, settings: Settings, game: Game, device: torch.device, graphs: bool) -> None:
         parts: dict[str, list[Array]] = {name: [] for name in ("states", "frames", "actions", "first", "rewards")}
         for recording, seats in tracks_to_learn(settings, game):
             ticks, winner = recording.description.ticks, recording.description.winner
@@ -73,19 +74,20 @@ class Replays:
                 parts["actions"].append(np.stack([track.actions[name] for name in Action._fields], 1, dtype=np.float32))
                 parts["first"].append(np.arange(ticks) == 0)
                 parts["rewards"].append(last * np.float32(0 if winner is None else 1 if winner == seat else -1))
-        self._ticks = {name: torch.from_numpy(np.concatenate(arrays)) for name, arrays in parts.items() if arrays}
+        self._ticks = {name: torch.from_numpy(np.concatenate(each)).to(device) for name, each in parts.items() if each}
+        self.collect = graphed(self._collect, graphs)
 
     @torch.no_grad()
-    def collect(self, learner: Actor, ppo: PPO, generator: torch.Generator) -> Rollout:
+    def _collect(self, learner: Actor, ppo: PPO, generator: torch.Generator) -> Rollout:
         """A random stretch for each of the learner's rows. The value learns from who won."""
         ticks, record, memories = self._ticks, Recorder(ppo.horizon), []
         count, observed = len(ticks["first"]), ticks.get("frames", ticks["states"])
-        at = torch.randint(count, (len(learner.rows),), generator=generator)
-        learner.seat(learner.network)
-        learner.hands.last = ticks["actions"][at - 1].T
+        at = torch.randint(count, (len(learner.rows),), generator=generator, device=observed.device)
+        learner.forget()
+        learner.hands.last.copy_(ticks["actions"][at - 1].T)
         for time in range(ppo.horizon):
             if time % ppo.sequence == 0:
-                memories.append(learner.memory)
+                memories.append(learner.memory.clone())
             first, action, felt = ticks["first"][at], ticks["actions"][at].T, learner.hands.felt(ticks["first"][at])
             distribution, values = learner.think(observed[at], felt, first)
             sample = distribution.sample(generator)
@@ -95,4 +97,4 @@ class Replays:
             learner.hands.perform(action, first)
             record(time, rewards=ticks["rewards"][at], ended=ticks["first"][at := (at + 1) % count])
         last = learner.think(observed[at], learner.hands.felt(ticks["first"][at]), ticks["first"][at])[1]
-        return record.rollout(torch.stack(memories), last, torch.zeros(ppo.horizon, len(at)))
+        return record.rollout(torch.stack(memories), last, last.new_zeros(ppo.horizon, len(at)))

@@ -10,6 +10,8 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor
 
+from knockback.devices.ranks import ALONE, Ranks
+
 
 def advantages(
     rewards: Tensor, values: Tensor, following: Tensor, ended: Tensor, discount: float, blend: float
@@ -37,9 +39,10 @@ class RewardScale:
     total: float = 0.0
     squares: float = 0.0
 
-    def scaled(self, rewards: Tensor) -> Tensor:
-        self.count += rewards.numel()
-        self.total += rewards.double().sum().item()
-        self.squares += rewards.double().square().sum().item()
+    def scaled(self, rewards: Tensor, ranks: Ranks = ALONE) -> Tensor:
+        total, squares = ranks.total(torch.stack([rewards.double().sum(), rewards.double().square().sum()])).tolist()
+        self.count += rewards.numel() * ranks.count
+        self.total += total
+        self.squares += squares
         variance = self.squares / self.count - (self.total / self.count) ** 2
         return rewards / math.sqrt(variance) if variance > 1e-12 else rewards

@@ -1,17 +1,16 @@
 """Playing an iteration's games: act, step, record."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import NamedTuple
 
-import numpy as np
 import torch
 from torch import Tensor
 
 from knockback.agents.distribution import Distribution, Sample
+from knockback.agents.network import Network
+from knockback.devices.graphs import graphed
 from knockback.engine.duel import Outcome
-from knockback.envs.simulation import finished
-from knockback.jit import Array
 from knockback.training.actors import Actor
 from knockback.training.settings import PPO
 from knockback.training.side_losses import opponent_in_view
@@ -44,74 +43,93 @@ class Rollout(NamedTuple):
 
 
 class Tally(NamedTuple):
-    outcomes: Array  # [game, outcome]: how many games ended so
-    ticks: int  # that those games lasted
-    terms: Array  # [row, term], summed over the ticks
+    outcomes: Tensor  # [game, outcome]: how many games ended so
+    ticks: Tensor  # that those games lasted
+    terms: Tensor  # [row, term], summed over the ticks
+    steps: int
 
 
 class Collector:
-    def __init__(self, learner: Actor, opponents: list[Actor], teacher: Teacher | None) -> None:
-        self.simulation, self.learner, self.opponents, self.teacher = learner.simulation, learner, opponents, teacher
-        self.first = np.ones(self.simulation.num_games, bool)
+    """With `graphs`, a whole rollout is one CUDA graph."""
 
-    @torch.no_grad()
+    def __init__(self, learner: Actor, opponents: list[Actor], teacher: Teacher | None, graphs: bool = False) -> None:
+        self.games, self.learner, self.opponents, self.teacher = learner.games, learner, opponents, teacher
+        self.first = torch.ones(self.games.simulation.num_games, dtype=torch.bool, device=self.games.device)
+        self._graphs = graphs and self.games.capturable and (teacher is None or teacher.capturable)
+        self._rollout = graphed(self._play, self._graphs)
+
+    def seat(self, opponents: Sequence[Network]) -> None:
+        in_place = [actor.become(network) for actor, network in zip(self.opponents, opponents, strict=True)]
+        if not all(in_place):
+            self._rollout = graphed(self._play, self._graphs)
+
     def collect(self, ppo: PPO, guidance: float, generator: torch.Generator) -> tuple[Rollout, Tally]:
         """`guidance` is the share of the learner's decisions that the teacher makes for it."""
-        simulation, learner, actors = self.simulation, self.learner, [self.learner, *self.opponents]
-        count, games = len(learner.rows), learner.rows // 2
-        outcomes, ticks = np.zeros((simulation.num_games, len(Outcome)), np.int64), 0
-        terms = np.zeros((2 * simulation.num_games, len(simulation.term_names)), np.float32)
-        record, cut_values = Recorder(ppo.horizon), torch.zeros(ppo.horizon, count)
-        memories = []
+        played = self._rollout(ppo, self.games.tensor(guidance), generator)
+        self.games.check()
+        return played
+
+    @torch.no_grad()
+    def _play(self, ppo: PPO, guidance: Tensor, generator: torch.Generator) -> tuple[Rollout, Tally]:
+        games, learner, actors = self.games, self.learner, [self.learner, *self.opponents]
+        record, ends, memories = Recorder(ppo.horizon), Recorder(ppo.horizon), []
+        terms = torch.zeros(2 * len(self.first), len(games.simulation.term_names), device=games.device)
         for time in range(ppo.horizon):
             if time % ppo.sequence == 0:
-                memories.append(learner.memory)
-            firsts = [torch.from_numpy(self.first[actor.rows // 2]) for actor in actors]
+                memories.append(learner.memory.clone())
+            firsts = [self.first.index_select(0, actor.game_indices) for actor in actors]
             intended = [self._decide(ppo, guidance, firsts[0], partial(record, time), generator)]
             intended += [actor.decide(first, generator) for actor, first in zip(actors[1:], firsts[1:], strict=True)]
 
-            rewards = np.zeros(len(terms), np.float32)
+            rewards = terms.new_zeros(len(terms))
             for repeat in range(learner.hands.design.repeat):
                 for actor, action, first in zip(actors, intended, firsts, strict=True):
-                    simulation.actions[:, actor.rows] = actor.hands.perform(action, first & (repeat == 0)).numpy()
-                tick = simulation.tick()
-                rewards += tick.rewards.ravel()
-                terms += tick.terms.view(np.float32).reshape(terms.shape)
+                    actor.perform(action, torch.zeros_like(first) if repeat else first)
+                tick = games.tick()
+                rewards += tick.rewards
+                terms += tick.terms
                 if self.teacher and repeat == 0:
                     record(time, **self.teacher.lesson()._asdict())
 
-            self.first = tick.outcomes != Outcome.PLAYING.value
-            record(time, rewards=torch.from_numpy(rewards[learner.rows]), ended=torch.from_numpy(self.first[games]))
-            if len(cut := np.flatnonzero(tick.outcomes[games] == Outcome.CUT_OFF.value)):
-                cut_values[time, cut] = learner.value(cut, torch.zeros(count, dtype=torch.bool))
-            ended = finished(tick.outcomes)
-            outcomes[ended, tick.outcomes[ended]] += 1
-            ticks += int(simulation.tables.duels["tick"][ended].sum())
-            simulation.restart(ended)
+            self.first.copy_(tick.outcomes != Outcome.PLAYING.value)
+            record(time, rewards=rewards.index_select(0, learner.rows))
+            record(time, ended=self.first.index_select(0, learner.game_indices))
+            ends(time, outcomes=tick.outcomes, ticks=games.ticks, values=self._values_at_cuts(tick.outcomes))
+            games.restart(self.first)
 
-        last = learner.value(slice(None), torch.from_numpy(self.first[games]))
-        return record.rollout(torch.stack(memories), last, cut_values), Tally(outcomes, ticks, terms)
+        last = learner.value(slice(None), self.first[learner.game_indices])
+        outcomes, ticks, cut_values = ends.tensors.values()
+        counts = torch.stack([(outcomes == outcome).sum(0) for outcome in range(Outcome.PLAYING)], 1)
+        tally = Tally(counts, (ticks * (outcomes != Outcome.PLAYING.value)).sum(), terms, cut_values.numel())
+        return record.rollout(torch.stack(memories), last, cut_values), tally
+
+    def _values_at_cuts(self, outcomes: Tensor) -> Tensor:
+        """For the learner's rows: the value of a game that has just been cut off, and otherwise 0."""
+        learner, simulation = self.learner, self.games.simulation
+        if simulation.conditions.cut_ticks >= simulation.game.ticks:
+            return torch.zeros(len(learner.rows), device=outcomes.device)
+        cut = outcomes.index_select(0, learner.game_indices) == Outcome.CUT_OFF.value
+        return self.games.only_where(cut, partial(learner.value, first=torch.zeros_like(cut)))
 
     def _decide(
-        self, ppo: PPO, guidance: float, first: Tensor, record: Callable[..., None], generator: torch.Generator
+        self, ppo: PPO, guidance: Tensor, first: Tensor, record: Callable[..., None], generator: torch.Generator
     ) -> Tensor:
         """Where the teacher decides, the learner's own draw is still what is recorded. PPO finds nothing in it."""
-        learner = self.learner
+        learner, pixels = self.learner, self.learner.network.card.obs == "pixels"
         observations, felt = learner.observe(), learner.hands.felt(first)
         distribution, values = learner.think(observations, felt, first)
         sample = distribution.sample(generator)
-        if not sample.turns.isfinite().all():
-            raise Diverged("the policy's output is not finite")
         record(observations=observations, felt=felt, first=first, values=values, **sample._asdict())
         record(log_likelihoods=distribution.log_likelihood(sample))
-        intended, chance = learner.hands.intend(sample), torch.tensor(guidance)
-        if learner.network.card.obs == "pixels" or ppo.state_weight:
-            record(states=(states := torch.from_numpy(self.simulation.observe("state", learner.rows, {}))))
-        if learner.network.card.obs == "pixels":
-            chance = guidance * (2 - opponent_in_view(states, self.simulation.game.state_fields).float())
+        intended = learner.hands.intend(sample)
+        if pixels or ppo.state_weight:
+            record(states=(states := self.games.observe("state", learner.rows, {})))
         if not self.teacher:
             return intended
-        return self.teacher.guide(intended, first, torch.rand(len(first), generator=generator) < chance, generator)
+        if pixels:
+            guidance = guidance * (2 - opponent_in_view(states, self.games.simulation.game.state_fields).float())
+        guided = torch.rand(len(first), generator=generator, device=first.device) < guidance
+        return self.teacher.guide(intended, first, guided, generator)
 
 
 class Recorder:
@@ -135,7 +153,7 @@ class Recorder:
 
         return Rollout(
             **{name: kept[name] for name in ("observations", "first", "log_likelihoods", "values", "rewards", "ended")},
-            **{name: kept.get(name, torch.zeros(*cut_values.shape, 0)) for name in ("felt", "states")},
+            **{name: kept.get(name, cut_values.new_zeros(*cut_values.shape, 0)) for name in ("felt", "states")},
             memories=memories,
             sample=Sample(*batch_last(Sample._fields)),
             following=torch.where(kept["ended"], cut_values, torch.cat([kept["values"][1:], last_values[None]])),

@@ -1,13 +1,11 @@
 """A run from start to finish: its teacher, iterations, trials, logs and checkpoints."""
 
+import copy
 import dataclasses
 import math
-import signal
-import threading
 import time
-from collections.abc import Callable, Collection, Iterator
-from contextlib import closing, contextmanager
-from functools import lru_cache
+from collections.abc import Callable, Collection
+from contextlib import closing
 from pathlib import Path
 
 import numpy as np
@@ -16,18 +14,21 @@ from torch.utils.tensorboard import SummaryWriter
 
 from knockback.agents.files import load_network, read_tensors, save_network
 from knockback.agents.network import Network
-from knockback.envs.cpu import usable_cores
+from knockback.devices.ranks import ALONE, Ranks
 from knockback.envs.simulation import Simulation
 from knockback.errors import UserError
 from knockback.games.registry import find_game
 from knockback.training.checkpoint import load_checkpoint, save_checkpoint
-from knockback.training.configure import check, configure, options_of, stored_references
+from knockback.training.configure import check, configure, named_code, options_of, untrusted_flags
+from knockback.training.crew import Iterate, shared
 from knockback.training.folder import Row, RunFolder
 from knockback.training.given import from_copies, given_networks, must_train_teacher, named_teacher
+from knockback.training.interrupts import GentleInterrupt
+from knockback.training.members import read_member, remembered
 from knockback.training.offshoots import exploiter_settings, seed_settings, teacher_settings
 from knockback.training.progress import Progress
 from knockback.training.report import write_run_report
-from knockback.training.settings import Settings
+from knockback.training.settings import Device, Settings
 from knockback.training.trainer import Trainer, new_network
 from knockback.training.trials import MOST_GUESTS, challenge, measure
 
@@ -35,15 +36,15 @@ Watcher = Callable[[Settings, Progress, Row], None]  # told of each iteration
 LAST_EXPLOITER = 0.9  # of the run; the learner would have no time to learn from a later one
 
 
-def train(settings: Settings, out: Path, watcher: Watcher | None = None) -> Progress:
+def train(settings: Settings, out: Path, watcher: Watcher | None = None, ranks: Ranks = ALONE) -> Progress:
     """Start a run in a new folder, and train until its budget is spent. Ctrl-C saves, then raises KeyboardInterrupt."""
     create(settings, out)
-    return go_on(settings, out, watcher)
+    return go_on(settings, out, watcher, ranks)
 
 
-def go_on(settings: Settings, out: Path, watcher: Watcher | None = None) -> Progress:
+def go_on(settings: Settings, out: Path, watcher: Watcher | None = None, ranks: Ranks = ALONE) -> Progress:
     """Resume a run whose settings the user has given in this process, and so whose imports are the user's own."""
-    return resume(out, watcher=watcher, trusted=[name for _, name in stored_references(settings)])
+    return resume(out, watcher=watcher, trusted=named_code(settings), device=settings.device, ranks=ranks)
 
 
 def create(settings: Settings, out: Path) -> None:
@@ -67,21 +68,27 @@ def resume(
     steps: int | None = None,
     watcher: Watcher | None = None,
     trusted: Collection[str] = (),
+    device: Device | None = None,
+    ranks: Ranks = ALONE,
 ) -> Progress:
     """Go on with a run. `minutes` and `steps` extend its budget.
+
+    Without a `device`, it takes the best one present, unless it was started on the CPU by choice.
 
     A run folder never causes an import, so each `module:attribute` among its settings must be in `trusted`.
     """
     folder = RunFolder(path)
     manifest = folder.read_manifest()
-    if flags := " ".join(" ".join(pair) for pair in stored_references(manifest.settings) if pair[1] not in trusted):
+    if flags := untrusted_flags(manifest.settings, trusted):
         raise UserError(f"{path} names code, and a stored file never causes an import. If you trust it, add {flags}.")
     with folder.claimed():
         check(manifest.settings, find_game(manifest.settings.game))
         if minutes is not None or steps is not None:
             manifest = dataclasses.replace(manifest, settings=_extended(folder, manifest.settings, minutes, steps))
             folder.write_manifest(manifest)
-        return _Run(folder, manifest.settings, watcher or (lambda *_: None)).finish()
+        device = device or ("cpu" if manifest.settings.device == "cpu" else "auto")
+        settings = dataclasses.replace(manifest.settings, device=device)
+        return _Run(folder, settings, watcher or (lambda *_: None), ranks).finish()
 
 
 def _extended(folder: RunFolder, settings: Settings, minutes: float | None, steps: int | None) -> Settings:
@@ -96,20 +103,17 @@ def _extended(folder: RunFolder, settings: Settings, minutes: float | None, step
 
 
 class _Run:
-    def __init__(self, folder: RunFolder, settings: Settings, watcher: Watcher) -> None:
-        self.folder, self.watcher, self.game = folder, watcher, find_game(settings.game)
-        torch.set_num_threads(settings.threads or usable_cores())
+    def __init__(self, folder: RunFolder, settings: Settings, watcher: Watcher, ranks: Ranks) -> None:
+        self.folder, self.watcher, self.ranks, self.game = folder, watcher, ranks, find_game(settings.game)
+        torch.set_num_threads(settings.threads or ranks.cores)
         spent = self._offshoot("teacher", teacher_settings(settings)).seconds if must_train_teacher(settings) else 0.0
         self.settings = settings = from_copies(settings, folder.path)
         network = load_network(settings.init, self.game)[0] if settings.init else new_network(settings, self.game)
         folder.pool.mkdir(exist_ok=True)
-        self._recall = lru_cache(2 * settings.league.groups + MOST_GUESTS)(
-            lambda member: load_network(folder.snapshot(member), self.game)[0]
-        )
-        self.trainer = Trainer(
-            settings, self.game, network, self._keep, self._recall, named_teacher(settings, self.game)
-        )
-        self._saved_at, self._unsaved, self._interrupted = time.monotonic(), False, False
+        self._recall = remembered(lambda past: read_member(folder.snapshot(past), network, self.game), settings.league)
+        teacher = named_teacher(settings, self.game)
+        self.trainer = Trainer(settings, self.game, network, self._keep, self._recall, teacher, ranks)
+        self._saved_at, self._unsaved = time.monotonic(), False
         if folder.checkpoint.exists():
             load_checkpoint(folder.checkpoint, self.trainer)
         elif settings.league.seeds > 1:
@@ -129,7 +133,7 @@ class _Run:
         if not folder.manifest.exists():
             create(settings, folder.path)
         with folder.claimed():
-            return _Run(folder, settings, self.watcher).finish(until)
+            return _Run(folder, settings, self.watcher, self.ranks).finish(until)
 
     def _carry_on_best_seed(self, spent: float) -> None:
         settings, league = self.settings, self.settings.league
@@ -172,25 +176,26 @@ class _Run:
         try:
             with (
                 closing(SummaryWriter(str(folder.tensorboard), purge_step=progress.steps + 1)) as writer,
-                self._gentle_interrupt(),
+                shared(self.trainer) as iterate,
+                GentleInterrupt(lambda: self._unsaved) as interrupt,
             ):
-                while not (progress.is_done(self.settings) or progress.share >= until or self._interrupted):
+                while not (progress.is_done(self.settings) or progress.share >= until or interrupt.asked):
                     due = every and progress.iteration >= progress.exploited + every
                     if due and progress.share < LAST_EXPLOITER and self.trainer.lineup.pasts:
                         self._train_exploiter()
-                    self._iterate(writer)
+                    self._iterate(iterate, writer)
                 if self._unsaved:
                     self._save()
         finally:
             if folder.checkpoint.exists():
                 write_run_report(folder)
-        if self._interrupted:
+        if interrupt.asked:
             raise KeyboardInterrupt
         return progress
 
-    def _iterate(self, writer: SummaryWriter) -> None:
+    def _iterate(self, iterate: Iterate, writer: SummaryWriter) -> None:
         settings, progress, began = self.settings, self.progress, time.perf_counter()
-        steps, row = self.trainer.iterate()
+        steps, row = iterate()
         row["steps_a_second"] = steps / (time.perf_counter() - began)
         progress.advance(steps, time.perf_counter() - began, settings)
         self._unsaved = True
@@ -212,7 +217,8 @@ class _Run:
         self._saved_at, self._unsaved = time.monotonic(), False
 
     def _hold_trials(self) -> Row:
-        settings, progress, network = self.settings, self.progress, self.trainer.network
+        """They are played on the CPU."""
+        settings, progress, network = self.settings, self.progress, copy.deepcopy(self.trainer.network).cpu()
         seed, row, verdict = settings.seed + (progress.iteration << 32) + (1 << 63), {}, None
         if progress.best is not None:
             guests = [self._recall(guest) for guest in progress.pool.guests[:MOST_GUESTS]]
@@ -234,21 +240,3 @@ class _Run:
         needed = {folder.snapshot(past) for past in (*progress.pool.scores, *progress.opponents, progress.best or 0)}
         for path in set(folder.pool.glob("*.safetensors")) - needed:
             path.unlink()
-
-    @contextmanager
-    def _gentle_interrupt(self) -> Iterator[None]:
-        """Ctrl-C lets the iteration end and be saved. With nothing unsaved, or a second time, it stops at once."""
-
-        def interrupt(*_: object) -> None:
-            if self._interrupted or not self._unsaved:
-                raise KeyboardInterrupt
-            self._interrupted = True
-
-        if threading.current_thread() is not threading.main_thread():
-            yield
-            return
-        before = signal.signal(signal.SIGINT, interrupt)
-        try:
-            yield
-        finally:
-            signal.signal(signal.SIGINT, before)

@@ -11,6 +11,7 @@ from knockback.training.schedule import Schedule
 Count = Annotated[int, Meta(ge=1, le=2**24)]
 Share = Annotated[float, Meta(ge=0, le=1)]
 Weight = Annotated[float, Meta(ge=0, le=1e6)]
+Device = Literal["auto", "cpu", "cuda"]
 
 
 @dataclass(frozen=True)
@@ -18,7 +19,7 @@ class PPO:
     """Proximal policy optimisation."""
 
     games: Count = 1024
-    """Games played at once."""
+    """Games played at once, by all ranks together."""
     horizon: Count = 32
     """Decisions of each seat in one iteration."""
     sequence: Count = 1
@@ -56,7 +57,7 @@ class PPO:
     scale_rewards: bool = False
     """Divide rewards by the deviation of all rewards so far."""
     precision: Literal["auto", "float32", "bfloat16"] = "auto"
-    """Auto takes bfloat16 only where the processor has it."""
+    """Auto takes bfloat16 only where the device has it."""
 
 
 @dataclass(frozen=True)
@@ -201,8 +202,12 @@ class Settings:
     """A folder of skin PNGs, in place of the generated skins."""
     emblems: str | None = None
     """A folder of schematics, in place of the generated emblems."""
+    device: Device = "auto"
+    """Auto takes a GPU if there is one. The recipe's batch sizes follow the device."""
+    graphs: bool = True
+    """On a GPU, record the work in CUDA graphs. A network of your own that waits for the GPU needs this off."""
     threads: Annotated[int, Meta(ge=1, le=1024)] | None = None
-    """All usable cores by default."""
+    """Of each rank; its share of the usable cores by default."""
     schedule_scale: Annotated[float, Meta(gt=0, le=1e6)] = 1.0
     """Stretches every schedule that counts iterations; 0.1 runs them ten times as fast."""
     checkpoint_seconds: Weight = 20.0

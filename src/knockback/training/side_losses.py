@@ -15,7 +15,7 @@ BLUR = 0.5  # cells
 
 def aim_errors(states: Tensor, fields: Sequence[str]) -> Tensor:
     """How far right of and below the crosshair the opponent is, as [batch, 2] in degrees."""
-    return states[:, [fields.index("aim_yaw"), fields.index("aim_pitch")]] * AIM
+    return torch.stack([states[:, fields.index(name)] for name in ("aim_yaw", "aim_pitch")], 1) * AIM
 
 
 def opponent_in_view(states: Tensor, fields: Sequence[str]) -> Tensor:
@@ -41,7 +41,8 @@ class Spotter(nn.Module):
         """The loss, from the convolutions' flat output."""
         pixels = (FRAME_SIDE - 1) / 2 + FOCAL * aim_errors(states, self.fields).deg2rad().tan()
         cells = ((pixels - FIRST_CELL) / STRIDE).clamp(0, CELLS - 1)
-        columns, rows = (-((torch.arange(CELLS) - cells[..., None]) / BLUR).square() / 2).softmax(2).unbind(1)
+        offsets = torch.arange(CELLS, device=cells.device) - cells[..., None]
+        columns, rows = (-(offsets / BLUR).square() / 2).softmax(2).unbind(1)
         wanted = (rows[:, :, None] * columns[:, None]).flatten(1) * opponent_in_view(states, self.fields)[:, None]
         logits, reaches = self.linear(seen.float().unflatten(1, (CELLS * CELLS, -1))).unbind(2)
         errors = (reaches - states[:, self.fields.index("other_reach"), None]).square()

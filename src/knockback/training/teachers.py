@@ -1,19 +1,21 @@
 """Teachers, who watch the learner's own games and say what they would have done. Any agent can be one."""
 
+import copy
 from typing import Protocol
 
-import numpy as np
 import torch
 from torch import Tensor
 
 from knockback.agents.agent import Agent
 from knockback.agents.distribution import Distribution
 from knockback.envs.seating import Policy, Seating
-from knockback.games.mind import Style
+from knockback.games.mind import ADVISED, SCRIPTED, Style
 from knockback.training.actors import Actor
 
 
 class Teacher(Protocol):
+    capturable: bool  # whether a CUDA graph can hold its work
+
     def guide(self, intended: Tensor, first: Tensor, guided: Tensor, generator: torch.Generator) -> Tensor:
         """Before a decision's first tick: the learner's intended action, with the teacher's in the guided rows."""
 
@@ -32,8 +34,11 @@ def teacher_for(learner: Actor, player: Style | Policy) -> Teacher:
 class _NetworkTeacher:
     """Its whole distribution is the lesson. The last action that it feels is the learner's."""
 
+    capturable = True
+
     def __init__(self, learner: Actor, agent: Agent) -> None:
-        self._learner, self._actor = learner, Actor(agent.network, learner.simulation, learner.rows, learner.autocast)
+        self._learner = learner
+        self._actor = Actor(copy.deepcopy(agent.network), learner.games, learner.rows, learner.autocast)
 
     def guide(self, intended: Tensor, first: Tensor, guided: Tensor, generator: torch.Generator) -> Tensor:
         actor, hands = self._actor, self._learner.hands
@@ -49,16 +54,19 @@ class _NetworkTeacher:
 
 
 class _PolicyTeacher:
-    """A user's own policy. What it remembers is its own affair, and is in no checkpoint."""
+    """A user's own policy, which takes NumPy's arrays. What it remembers is its own affair, and in no checkpoint."""
+
+    capturable = False
 
     def __init__(self, learner: Actor, policy: Policy) -> None:
-        self._learner, self._seating = learner, Seating(learner.simulation, learner.rows, policy)
+        self._learner, self._seating = learner, Seating(learner.games.simulation, learner.rows.cpu().numpy(), policy)
 
     def guide(self, intended: Tensor, first: Tensor, guided: Tensor, generator: torch.Generator) -> Tensor:
-        learner, self._seating.first = self._learner, first.numpy()
-        self._seating.act()
-        learner.simulation.controls.check(learner.simulation.actions)
-        self._sample = learner.hands.sample_of(torch.from_numpy(learner.simulation.actions[:, learner.rows]))
+        learner, seating, games = self._learner, self._seating, self._learner.games
+        seating.first = first.cpu().numpy()
+        actions = seating.choose(games.observe(seating.policy.obs, learner.rows, seating.picture).cpu().numpy())
+        games.simulation.controls.check(actions)
+        self._sample = learner.hands.sample_of(games.tensor(actions))
         return torch.where(guided, learner.hands.intend(self._sample), intended)
 
     def lesson(self) -> Distribution:
@@ -71,20 +79,21 @@ class _PolicyTeacher:
 class _BotTeacher:
     """A bot decides inside the tick, so the simulation itself lets it take the guided rows."""
 
+    capturable = True
+
     def __init__(self, learner: Actor, style: Style) -> None:
         self._learner = learner
-        learner.simulation.seat_bot(learner.rows, style)
+        learner.games.seat(learner.rows.cpu().numpy(), [style])
 
     def guide(self, intended: Tensor, first: Tensor, guided: Tensor, generator: torch.Generator) -> Tensor:
-        self._guided = guided.numpy()
-        self._learner.simulation.advise(self._learner.rows, self._guided)
+        self._guided, drivers = guided, self._learner.games.drivers
+        drivers.index_copy_(0, self._learner.rows, (ADVISED + guided * (SCRIPTED - ADVISED)).to(drivers.dtype))
         return intended
 
     def lesson(self) -> Distribution:
-        learner, simulation = self._learner, self._learner.simulation
-        played = simulation.actions[:, learner.rows]
-        learner.hands.last = torch.from_numpy(played)
-        advice = torch.from_numpy(np.where(self._guided, played, simulation.advice[:, learner.rows]))
+        learner, games = self._learner, self._learner.games
+        played = learner.hands.last.copy_(games.actions[:, learner.rows])
+        advice = torch.where(self._guided, played, games.advice[:, learner.rows])
         return learner.network.head.certain_of(learner.hands.sample_of(advice))
 
     def tensors(self) -> dict[str, Tensor]:

@@ -9,7 +9,7 @@ from knockback.jit import Array, compiled, kernel, settled
 from knockback.missions.picture import camera_of, draw_scene, is_outdoors
 from knockback.render.canvas import Canvas, canvas_for, target_on
 from knockback.render.developing import develop
-from knockback.render.mesh import Workshop, mesh_world, terrain_of
+from knockback.render.mesh import Workshop, mesh_edited
 from knockback.render.painting import paint_queued
 from knockback.render.raster import Target
 from knockback.render.scene import Scene, Stage
@@ -64,10 +64,8 @@ def _read_depths(target: Target, depths: Array) -> None:
 
 
 def _mesh_loop(tables: Tables, rows: Array, shop: Workshop) -> bool:
-    for row in rows:
-        world = world_of(tables, row >> 1)
-        terrain = terrain_of(world.site.origin, world.site.size, world.edits.table + 0, world.table, world.sections)
-        if world.edits.copied > 0 and not mesh_world(terrain, world.edits.own_sections + 0, shop):
+    for row in rows:  # noqa: SIM110 (Numba has no generators)
+        if not mesh_edited(world_of(tables, row >> 1), shop):
             return False
     return True
 
