@@ -8,6 +8,7 @@ from hypothesis import settings
 EXAMPLES = Path(__file__).parents[1] / "examples"
 sys.path.insert(0, str(EXAMPLES))
 os.environ.setdefault("OMP_NUM_THREADS", "1")  # the test processes already fill the cores
+os.environ.setdefault("GOMP_SPINCOUNT", "1000")  # as the commands set it, which here would be too late
 os.environ["CUDA_VISIBLE_DEVICES"] = ""  # training would take a GPU; `knockback gpu` checks that
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)

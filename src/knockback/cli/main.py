@@ -1,5 +1,6 @@
 """The entry point. It imports only the command that is asked for, and turns a user's mistake into one line."""
 
+import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -32,6 +33,8 @@ USER_ERROR, FAILED, INTERRUPTED = 2, 1, 130
 
 def main(arguments: Sequence[str] | None = None) -> int:
     command, *rest = list(sys.argv[1:] if arguments is None else arguments) or ["--help"]
+    # PyTorch's threads otherwise spin for so long that one busy core makes training twenty times slower.
+    os.environ.setdefault("GOMP_SPINCOUNT", "1000")
     try:
         if command in ("-h", "--help"):
             lines = (f"  {name:8} {summary}" for name, summary in COMMANDS.items())

@@ -9,7 +9,7 @@ from knockback.games.terrain import ground_under
 from knockback.jit import compiled, compiled_apart
 
 STONE = block("stone")
-MOST_OBSTACLES, LONGEST_CUT, HIGHEST_WALL, DEEPEST_CUT = 3, 7, 5, 16
+MOST_OBSTACLES, LONGEST_CUT, HIGHEST_WALL, DEEPEST_CUT = 3, 12, 5, 16
 
 
 @compiled_apart
