@@ -35,8 +35,8 @@ def test_a_champion_beats_expert_within_its_limits_and_is_the_top_level(game, ga
 def test_the_bridge_champion_gets_past_a_cut_and_a_wall():
     game = find_game("bridge")
     for cut, wall in ((6, 0), (0, 4)):
-        options = Options(maps=obstructed(find_map(game, "orchard"), cut, wall), max_ticks=900)
-        assert play_match(game, knockback.load_agent("champion", game), "idle", 8, options, 0).stats["goal_a_game"] > 1
+        options = Options(maps=obstructed(find_map(game, "orchard"), cut, wall), max_ticks=2400)
+        assert play_match(game, knockback.load_agent("champion", game), "idle", 8, options, 0).wins >= 6
 
 
 def test_each_shipped_agent_has_a_card_and_all_stay_under_20_megabytes():

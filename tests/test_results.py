@@ -75,7 +75,7 @@ def test_another_database_is_refused_and_left_alone(tmp_path, statement, complai
 
 def test_levels_are_named_in_order_and_a_given_agent_is_the_default():
     ladder = Ladder(find_game("sumo"), "idle")
-    assert ladder.names == ("rookie", "novice", "skilled", "expert", "idle", "adaptive")
+    assert ladder.names == ("rookie", "novice", "skilled", "expert", "champion", "idle", "adaptive")
     assert ladder.level(ladder.default).player == "idle"
     assert Ladder(find_game("sumo"), "skilled").level("skilled").player == find_game("sumo").styles["skilled"]
     with pytest.raises(UserError, match="Did you mean 'expert'"):
