@@ -28,8 +28,9 @@ from knockback.games.registry import BUILT_IN, find_game
 from knockback.importing import resolve
 from knockback.maps.arena import Arena
 from knockback.training import configure as configuring
-from knockback.training.configure import configure, layered
+from knockback.training.configure import configure
 from knockback.training.folder import RunFolder
+from knockback.training.layering import layered
 from knockback.training.run import resume, train
 from knockback.training.trainer import Trainer, new_network
 

@@ -101,19 +101,17 @@ def test_each_half_rung_beats_the_one_below():
 @pytest.mark.parametrize(
     "data",
     [
-        b"player,wins,losses\nAlex,1500,500\nZo\xc3\xab,1,3\nnew,0,0\n",
-        b'\xef\xbb\xbfName, Wins ,Losses,Notes\r\nALEX ,"1,500",500,"a, b"\r\n,,,\r\nZo\xc3\xab,1.0,3\r\n\r\n',
-        b"sep=;\r\nPlayer;Win rate\r\nAlex;0,75\r\nZo\xeb;25,0 %\r\nnew;\r\n",
-        b"username;win rate (%);wins\rAlex;75\rZo\xeb;25\rnew;;4",
-        "game\tplayer\twins\tgames\r\nSumo\tAlex\t1\u00a0500\t2.000\r\nbridge\tAlex\t1\t9\r\n\tZo\u00eb\t1\t4".encode(
-            "utf-16"
-        ),
+        b"player,wins,losses\nAlex,1500,500\nZoe,1,3\nnew,0,0\n",
+        b'\xef\xbb\xbfName, Wins ,Losses,Notes\r\nALEX ,"1,500",500,"a, b"\r\n,,,\r\nZoe,1.0,3\r\n\r\n',
+        b"sep=;\r\nPlayer;Win rate;Notes\r\nAlex;0,75;tr\xe8s fort\r\nZoe;25,0 %\r\nnew;\r\n",
+        b"username;win rate (%);wins\rAlex;75\rZoe;25\rnew;;4",
+        "game\tplayer\twins\tgames\r\nSumo\tAlex\t1\u00a0500\t2.000\r\nbridge\tAlex\t1\t9\r\n\tZoe\t1\t4".encode(),
     ],
 )
 def test_players_records_are_read_however_a_spreadsheet_saved_them(tmp_path, data):
     (tmp_path / "players.csv").write_bytes(data)
     lifetimes = read_lifetimes(tmp_path / "players.csv")
-    assert [lifetimes.win_rate("sumo", name) for name in ("alex", "Zo\u00eb", "new")] == [0.75, 0.25, None]
+    assert [lifetimes.win_rate("sumo", name) for name in ("alex", "Zoe", "new")] == [0.75, 0.25, None]
 
 
 @pytest.mark.parametrize(
@@ -121,7 +119,8 @@ def test_players_records_are_read_however_a_spreadsheet_saved_them(tmp_path, dat
     [
         (b"", "needs the columns"),
         (b"Alex,3,1\n", "needs the columns"),
-        (b"PK\x03\x04", "workbook"),
+        (b"PK\x03\x04\x14\x00", "workbook"),
+        ("player,wins,losses".encode("utf-16"), "UTF-16"),
         (b"player,wins,losses\nAlex,3,1\nSam,-2,1\n", "line 3: wins is '-2'"),
         (b"player,wins,losses\nAlex,1,500,20\n", "line 2: it has more cells"),
         (b"player,wins,games\nAlex,3,2\n", "3 wins in 2 games"),

@@ -16,6 +16,7 @@ from knockback.games.game import Game
 from knockback.games.registry import find_game
 from knockback.importing import reference_to, resolve
 from knockback.missions.scenes.catalogue import is_mission
+from knockback.threads import spin_briefly
 
 if TYPE_CHECKING:
     from knockback.envs.missions.parallel import MissionEnv
@@ -103,6 +104,7 @@ def train(game: str, out: str | PathLike[str], **settings: Any) -> Path:
 
     `network` and each of `terms` may be the class or function itself.
     """
+    spin_briefly()
     from knockback.training import run
     from knockback.training.configure import configure, named_code
     from knockback.training.crew import lead

@@ -7,12 +7,15 @@ import hashlib
 import inspect
 import sys
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from pathlib import Path
+from pickle import UnpicklingError
 from typing import TYPE_CHECKING, Annotated, Any, TypeVar, cast, get_args, get_origin
 from weakref import WeakSet
 
 import numba
 import numpy as np
+from numba.core.caching import FunctionCache
 from numba.extending import overload, register_jitable
 
 from knockback.linking import Entry, Helper
@@ -93,8 +96,25 @@ def kernel(function: Function, sources: Iterable[Path] = (), variant: str = "", 
     """
     digest = hashlib.sha256(variant.encode() + digest_of([Path(function.__code__.co_filename), *sources]))
     function.__qualname__ = f"{function.__name__}_{digest.hexdigest()[:16]}"
-    compiler = numba.njit(nogil=True, cache=True, fastmath=fast_math, pipeline_class=Entry, **_OPTIONS)
-    return cast(Function, compiler(function))
+    entry = numba.njit(nogil=True, fastmath=fast_math, pipeline_class=Entry, **_OPTIONS)(function)
+    with suppress(RuntimeError):  # no folder can be written, so it compiles at every start
+        entry._cache = _Cache(function)
+    return cast(Function, entry)
+
+
+class _Cache(FunctionCache):
+    """A full disk or a damaged entry costs time, and stops nothing."""
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        try:
+            return super().load_overload(signature, context)
+        except (OSError, EOFError, UnpicklingError):
+            with suppress(OSError):
+                self.flush()
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        with suppress(OSError, EOFError, UnpicklingError):
+            super().save_overload(signature, compiled)
 
 
 def settled(entry: Function) -> Function:

@@ -10,6 +10,9 @@ from knockback.envs.actions import Controls
 from knockback.errors import UserError
 from knockback.games.game import Game
 from knockback.jit import Array
+from knockback.threads import survive_forks
+
+survive_forks()
 
 
 class Agent:

@@ -50,11 +50,11 @@ class Distribution(NamedTuple):
         axes, batch = self.means.shape
         return (total / batch + axes * (_LOG_ROOT_TAU + 0.5)) / (len(self.log_chances) + axes)
 
-    def divergence_from(self, teacher: "Distribution") -> Tensor:
+    def divergence_from(self, teacher: "Distribution", turn_weight: float = 1.0) -> Tensor:
         """KL(teacher, self) as [batch], summed over the components."""
         choices = (teacher.log_chances.exp() * (teacher.log_chances - self.log_chances)).sum((0, 1))
         spread = (teacher.deviations.square() + (teacher.means - self.means).square()) / self.deviations.square()
-        return choices + ((self.deviations / teacher.deviations).log() + (spread - 1) / 2).sum(0)
+        return choices + turn_weight * ((self.deviations / teacher.deviations).log() + (spread - 1) / 2).sum(0)
 
     def unsteadiness(self, last: Sample, held: Tensor) -> Tensor:
         """How much an action is expected to differ from the last, as [batch]. `held` weighs each choice."""

@@ -1,6 +1,7 @@
 """Agent files and checkpoints: safetensors, with a format, a version and a JSON description in the header."""
 
 import dataclasses
+import zlib
 from collections.abc import Mapping
 from os import PathLike
 from pathlib import Path
@@ -22,12 +23,22 @@ from knockback.storage import write_whole
 
 def write_tensors(path: Path, kind: str, description: object, tensors: Mapping[str, Tensor]) -> None:
     plain = {name: tensor.detach().to("cpu", copy=True).contiguous() for name, tensor in tensors.items()}
-    write_whole(path, safetensors.torch.save(plain, header_for(kind, description)))
+    write_whole(path, safetensors.torch.save(plain, header_for(kind, description) | {"crc32": _checksum(plain)}))
 
 
 def read_tensors(path: Path, kind: str, described_by: type[Description]) -> tuple[Description, dict[str, Tensor]]:
     with opened(path, kind, described_by, "pt") as (description, file):
-        return description, {name: file.get_tensor(name).clone() for name in file.keys()}  # noqa: SIM118 (not a dict)
+        tensors = {name: file.get_tensor(name).clone() for name in file.keys()}  # noqa: SIM118 (not a dict)
+        if file.metadata().get("crc32") not in (None, _checksum(tensors)):
+            raise UserError(f"{path} is damaged: its contents do not match its checksum.")
+        return description, tensors
+
+
+def _checksum(tensors: Mapping[str, Tensor]) -> str:
+    total = 0
+    for name in sorted(tensors):
+        total = zlib.crc32(tensors[name].flatten().view(torch.uint8).numpy(), total)
+    return f"{total:08x}"
 
 
 def save_network(path: Path, network: Network) -> None:
@@ -43,8 +54,7 @@ def load_network(source: str | PathLike[str], game: Game | None = None) -> tuple
     fits = card.state_fields == game.state_fields or (not card.network and {*card.state_fields} <= {*game.state_fields})
     if card.obs == "state" and not fits:
         raise UserError(f"{source} was trained on other state fields than those of {game.name} version {game.version}.")
-    with torch.random.fork_rng(devices=()):
-        network = build_network(card, game, source)
+    network = build_network(card, game, source)
     shapes = {name: weight.shape for name, weight in network.state_dict().items()}
     if shapes != {name: weight.shape for name, weight in weights.items()} or not all(
         w.isfinite().all() for w in weights.values()
@@ -57,8 +67,7 @@ def load_network(source: str | PathLike[str], game: Game | None = None) -> tuple
 
 def _for_present_fields(old: Network, game: Game) -> Network:
     """The same player, for a game whose state has gained fields since. It ignores those."""
-    with torch.random.fork_rng(devices=()):
-        network = build_network(dataclasses.replace(old.card, state_fields=game.state_fields), game)
+    network = build_network(dataclasses.replace(old.card, state_fields=game.state_fields), game)
     weights, known = old.state_dict(), len(old.card.state_fields)
     if old.card.obs == "state":
         first = weights["encoder.0.weight"]

@@ -1,8 +1,9 @@
 """The network: an encoder for state or pixels, an optional LSTM, and one head."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import pairwise
+from typing import TypeVar
 
 import torch
 from torch import Tensor, nn
@@ -16,6 +17,14 @@ from knockback.games.game import Game
 FRAME_SIDE, PATCH = 84, 4
 CHUNK = 64  # frames; on a CPU, so few keep a layer's output in the cache for the next
 CELLS, FIRST_CELL, STRIDE = 7, 17.5, 8  # of the last convolution: along a side; and in pixels, where they lie
+Module = TypeVar("Module", bound=nn.Module)
+
+
+def seeded(seed: int, make: Callable[..., Module], *arguments: object) -> Module:
+    """Draw a module's first weights from a seed, and leave the caller's random stream as it was."""
+    with torch.random.fork_rng(devices=()):
+        torch.default_generator.manual_seed(seed)
+        return make(*arguments)
 
 
 class Convolutions(nn.Module):

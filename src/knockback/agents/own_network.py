@@ -7,7 +7,7 @@ from torch import Tensor, nn
 
 from knockback.agents.design import Card
 from knockback.agents.distribution import Head
-from knockback.agents.network import FRAME_SIDE, Network
+from knockback.agents.network import FRAME_SIDE, Network, seeded
 from knockback.envs.actions import choices_of
 from knockback.errors import UserError
 from knockback.games.game import Game
@@ -16,16 +16,16 @@ from knockback.importing import Blame, named_by_user
 PROBE = 2  # rows of the blank batch that shows how wide the module's output is
 
 
-def build_network(card: Card, game: Game, source: object = "This run") -> Network:
+def build_network(card: Card, game: Game, source: object = "This run", seed: int = 0) -> Network:
     """With fresh weights. `source` is what the card came from, for a message."""
     if card.network is None:
-        return Network(card, game)
+        return seeded(seed, Network, card, game)
     if (make := named_by_user(card.network)) is None:
         raise UserError(
             f"{source} uses the network {card.network}, and a stored file never causes an import. If you trust it, "
             f"name it again: --network {card.network}, or network={card.network!r} in Python."
         )
-    return OwnNetwork(card, game, make)
+    return seeded(seed, OwnNetwork, card, game, make)
 
 
 class OwnNetwork(Network):

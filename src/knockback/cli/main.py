@@ -1,11 +1,12 @@
 """The entry point. It imports only the command that is asked for, and turns a user's mistake into one line."""
 
-import os
+import re
 import sys
 from collections.abc import Sequence
 from importlib import import_module
 
 from knockback.errors import UserError, require_known
+from knockback.threads import spin_briefly
 
 COMMANDS = {
     "demo": "Train a Sumo agent from nothing, score it, and write a video and a report",
@@ -33,8 +34,7 @@ USER_ERROR, FAILED, INTERRUPTED = 2, 1, 130
 
 def main(arguments: Sequence[str] | None = None) -> int:
     command, *rest = list(sys.argv[1:] if arguments is None else arguments) or ["--help"]
-    # PyTorch's threads otherwise spin for so long that one busy core makes training twenty times slower.
-    os.environ.setdefault("GOMP_SPINCOUNT", "1000")
+    spin_briefly()
     try:
         if command in ("-h", "--help"):
             lines = (f"  {name:8} {summary}" for name, summary in COMMANDS.items())
@@ -45,7 +45,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
             return 0
         require_known("command", command, COMMANDS)
         return import_module(f"knockback.cli.{command}").run(rest) or 0
-    except (UserError, OSError, MemoryError) as error:
+    except OSError as error:
+        return _fail(re.sub(r"^\[Errno \d+\] ", "", str(error)), USER_ERROR)
+    except (UserError, MemoryError) as error:
         return _fail(str(error) or "Out of memory.", USER_ERROR)
     except FloatingPointError as error:
         return _fail(str(error), FAILED)

@@ -13,7 +13,7 @@ from knockback.errors import require_whole
 from knockback.missions.loader import load_mission
 from knockback.missions.scenes.catalogue import SceneSet, scenes_of
 from knockback.storage import unused_path
-from knockback.training.configure import read_config
+from knockback.tables import read_table
 
 Missions = UseAppendAction[tuple[Path, ...]]
 Agent = Annotated[Positional[Path | None], tyro.conf.arg(metavar="DIR")]
@@ -102,7 +102,7 @@ def _train(arguments: Train) -> None:
 
     flags = {name: getattr(arguments, name) for name in ("recipe", "minutes", "steps", "seed", "threads")}
     given = {name: value for name, value in flags.items() if value is not None}
-    settings = configure(read_config(arguments.config) if arguments.config else {}, given)
+    settings = configure(read_table(arguments.config) if arguments.config else {}, given)
     init = load_hierarchy(None if arguments.init == "shipped" else arguments.init) if arguments.init else None
     out = arguments.out or unused_path(Path("runs/marlo"))
     with stage_display(out) as watcher:

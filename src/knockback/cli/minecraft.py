@@ -12,15 +12,13 @@ from contextlib import redirect_stdout, suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
-import msgspec
-
 from knockback.cli.parsing import Networks, parse
 from knockback.engine.knockback import Knockback
 from knockback.errors import UserError, require_known
 from knockback.games.registry import find_game
 from knockback.live.protocol.connection import packet_log
 from knockback.live.settings import LiveSettings
-from knockback.training.configure import merged, read_config
+from knockback.tables import converted, merged, read_table
 from knockback.training.settings import Settings as TrainingSettings
 
 Arguments = TypeVar("Arguments", bound=LiveSettings)
@@ -51,7 +49,7 @@ def parse_live(kind: type[Arguments], usage: str, words: Sequence[str], **positi
     early = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
     early.add_argument("--config", nargs="?")
     config = early.parse_known_args(words)[0].config
-    stored = _for_live_play(read_config(Path(config)), fields) if config else {}
+    stored = _for_live_play(read_table(Path(config)), fields) if config else {}
     if stored.get("game", given["game"]) != given["game"]:
         raise UserError(f"The settings are for {stored['game']}, but the game asked for is {given['game']}.")
     with redirect_stdout(sys.stderr):  # a user's module may print
@@ -60,10 +58,10 @@ def parse_live(kind: type[Arguments], usage: str, words: Sequence[str], **positi
     # A flag that may repeat would add to the file's list, where it should replace it.
     flagged = {word.partition("=")[0].removeprefix("--") for word in words}
     kept = {name: value for name, value in stored.items() if name not in flagged}
-    defaults = _converted(merged(base, kept, given), kind)
+    defaults = converted(merged(base, kept, given), kind)
     kit = defaults.options().kit_for(game)
     defaults = dataclasses.replace(defaults, kit=dataclasses.asdict(kit) if kit else {})
-    return _converted(vars(parse(kind, usage.split()[0], words, default=defaults)), kind)
+    return converted(vars(parse(kind, usage.split()[0], words, default=defaults)), kind)
 
 
 def _for_live_play(table: dict[str, Any], fields: dict[str, Any]) -> dict[str, Any]:
@@ -78,14 +76,6 @@ def _for_live_play(table: dict[str, Any], fields: dict[str, Any]) -> dict[str, A
         if isinstance(fields[name].default, tuple) and not isinstance(value, list):  # one value needs no list
             kept[name] = [value]
     return kept
-
-
-def _converted(table: dict[str, Any], kind: type[Arguments]) -> Arguments:
-    try:
-        return msgspec.convert(table, kind, dec_hook=lambda kind, value: kind(value))
-    except msgspec.ValidationError as error:
-        problem, _, place = str(error).partition(" - at `$.")
-        raise UserError(f"The setting {place.rstrip('`')} is wrong: {problem.replace('`', '')}.") from None
 
 
 def run_live(files: Files, main: Callable[[], Coroutine[Any, Any, None]]) -> None:

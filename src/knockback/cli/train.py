@@ -11,8 +11,10 @@ from knockback.cli.parsing import GameName, Maps, Ping, Seeds, named_game, parse
 from knockback.errors import UserError, require_whole
 from knockback.games.registry import find_game
 from knockback.storage import unused_path
-from knockback.training.configure import Table, configure, layered, named_code, read_config
+from knockback.tables import Table, read_table
+from knockback.training.configure import configure, named_code
 from knockback.training.folder import RunFolder
+from knockback.training.layering import layered
 from knockback.training.settings import Settings
 
 if TYPE_CHECKING:
@@ -97,5 +99,5 @@ def _defaults(command: str, words: list[str], layers: tuple[Table, ...]) -> Sett
     for name, number in (("minutes", float), ("steps", int)):
         with suppress(TypeError, ValueError):  # the real parser has the better message
             chosen[name] = number(given[name])
-    config = read_config(Path(given["config"])) if given["config"] else {}
+    config = read_table(Path(given["config"])) if given["config"] else {}
     return layered(named_game(command, words), *layers, config, chosen)[0]

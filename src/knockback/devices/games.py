@@ -3,7 +3,6 @@
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
-import numpy as np
 import torch
 from torch import Tensor
 
@@ -63,8 +62,7 @@ class Games:
         return self._ticked(self.simulation.tick())
 
     def _ticked(self, tick: Tick) -> Ticked:
-        terms = tick.terms.view(np.float32).reshape(tick.rewards.size, -1)
-        return Ticked(self.tensor(tick.rewards.ravel()), self.tensor(terms), self.tensor(tick.outcomes))
+        return Ticked(self.tensor(tick.rewards.ravel()), self.tensor(tick.term_rows), self.tensor(tick.outcomes))
 
     def observe(self, kind: str, rows: Tensor, picture: Mapping[str, Any]) -> Tensor:
         return torch.from_numpy(self.simulation.observe(kind, rows.numpy(), picture))

@@ -40,6 +40,11 @@ class Tick(NamedTuple):
     terms: Array  # [game, seat], with a field for each reward term
     outcomes: Array  # of each game
 
+    @property
+    def term_rows(self) -> Array:
+        """The terms as [row, term]."""
+        return self.terms.view(np.float32).reshape(self.rewards.size, -1)
+
 
 class Simulation:
     """The layer beneath `Batch`, the trainer and evaluation. Call `reseed`, then `restart`, before the first tick."""
@@ -162,7 +167,7 @@ class Simulation:
         actions = {name: self.tables.actions[plane].copy() for name, plane in self.controls.planes.items()}
         values = term_values(self._own_terms, Situation(self.state_records, actions, terms)) * playing[:, None, None]
         rewards += values @ self.weights[-len(self._own_terms) :]
-        values = np.concatenate([terms.view(np.float32).reshape(*terms.shape, -1), values], 2)
+        values = np.concatenate([tick.term_rows.reshape(*terms.shape, -1), values], 2)
         return Tick(
             rewards, np.ndarray(terms.shape, [(name, np.float32) for name in self.term_names], values), outcomes
         )

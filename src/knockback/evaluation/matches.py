@@ -119,7 +119,7 @@ def score_of(match: Match, closely: bool = False) -> Score:
     names, games = match.simulation.term_names, int(match.left.sum())
     totals, ticks, wins, losses = np.zeros(len(names)), 0, 0, 0
     for tick, ended in match.ticks():
-        totals += tick.terms.view(np.float32).reshape(-1, len(totals))[match.rows].sum(0)
+        totals += tick.term_rows[match.rows].sum(0)
         if manner:
             manner.note(tick, match.left > 0, ended)
         if len(ended):

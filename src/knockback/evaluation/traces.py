@@ -17,6 +17,7 @@ from knockback.errors import UserError
 from knockback.jit import Array, Record, dtype_of, f32, f64, i8, kernel
 from knockback.maps.arena import Arena
 from knockback.maps.atlas import lone_world
+from knockback.storage import read_text
 
 MOST_CELLS = 2**24  # in the box round a scenario's blocks
 TOLERANCES = {"single tick": (2e-6, 2e-6), "free running": (2e-4, 5e-6)}  # of position and velocity
@@ -86,11 +87,7 @@ class Input(Record):
 
 def read_traces(path: Path) -> list[Scenario]:
     scenarios = []
-    try:
-        lines = path.read_text(encoding="utf-8-sig").split("\n")
-    except UnicodeDecodeError:
-        raise UserError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
-    for number, line in enumerate(lines, 1):
+    for number, line in enumerate(read_text(path).split("\n"), 1):
         try:
             scenarios += [msgspec.json.decode(line, type=Scenario)] if line.strip() else []
         except msgspec.DecodeError as error:

@@ -1,12 +1,14 @@
 """Games as video: both players' views side by side, in real time."""
 
+import subprocess
 import tempfile
 from collections.abc import Iterator, Sequence
-from contextlib import closing
+from contextlib import suppress
 from functools import cache
 from itertools import chain
 from pathlib import Path
-from typing import Any
+from subprocess import PIPE
+from typing import IO, Any, cast
 
 import imageio_ffmpeg
 import numpy as np
@@ -25,19 +27,9 @@ from knockback.jit import Array
 RESULT_TICKS = TICKS_PER_SECOND  # for which a game's last frame is held
 UNDECIDED = {Outcome.DRAW: "draw", Outcome.CUT_OFF: "cut off"}
 _PALETTE = "split[a][b];[a]palettegen=max_colors=128:stats_mode=single[p];[b][p]paletteuse=new=1:dither=none"
-ENCODERS: dict[str, dict[str, Any]] = {
-    ".mp4": {
-        "macro_block_size": 2,
-        "quality": None,
-        "output_params": ["-crf", "22", "-preset", "veryfast", "-movflags", "+faststart"],
-    },
-    ".gif": {
-        "macro_block_size": 1,
-        "quality": None,
-        "codec": "gif",
-        "pix_fmt_out": "pal8",
-        "output_params": ["-vf", _PALETTE],
-    },
+ENCODERS = {
+    ".mp4": "-vf pad=ceil(iw/2)*2:ceil(ih/2)*2 -pix_fmt yuv420p -crf 22 -preset veryfast -movflags +faststart",
+    ".gif": f"-vf {_PALETTE}",
 }
 _font = cache(ImageFont.load_default)
 
@@ -72,15 +64,18 @@ def write_video(out: Path, pictures: Iterator[Image.Image]) -> None:
     if out.suffix.lower() not in ENCODERS:
         raise UserError(f"Cannot write {out}: a video's name must end in {' or '.join(ENCODERS)}.")
     first = next(pictures)
+    source = f"-v error -f rawvideo -pix_fmt rgb24 -s {first.width}x{first.height} -r {TICKS_PER_SECOND} -i -"
     with tempfile.TemporaryDirectory(dir=out.parent) as scratch:
-        partial = Path(scratch).resolve() / f"video{out.suffix.lower()}"
-        encoder = imageio_ffmpeg.write_frames(
-            partial, first.size, fps=TICKS_PER_SECOND, ffmpeg_log_level="error", **ENCODERS[partial.suffix]
-        )
-        with closing(encoder):
-            encoder.send(None)
-            for picture in chain([first], pictures):
-                encoder.send(picture.tobytes())
+        partial = Path(scratch) / f"video{out.suffix.lower()}"
+        command = [imageio_ffmpeg.get_ffmpeg_exe(), *source.split(), *ENCODERS[partial.suffix].split(), partial.name]
+        # imageio's own writer would not notice that ffmpeg has failed, and leave half a video.
+        with subprocess.Popen(command, stdin=PIPE, stderr=PIPE, cwd=scratch) as ffmpeg:
+            with suppress(BrokenPipeError):
+                for picture in chain([first], pictures):
+                    cast(IO[bytes], ffmpeg.stdin).write(picture.tobytes())
+            complaint = ffmpeg.communicate()[1].decode(errors="replace").partition("\n")[0]
+        if ffmpeg.returncode:
+            raise OSError(f"Cannot write {out}: {complaint.rpartition(': ')[2] or 'ffmpeg was stopped'}.")
         partial.replace(out)
 
 

@@ -6,14 +6,13 @@ from dataclasses import dataclass, field
 from importlib.resources import files
 from os import PathLike
 from pathlib import Path
-from typing import Annotated, TypeVar
+from typing import Annotated
 
-import torch
 from msgspec import Meta
 from torch import Tensor, nn
 
 from knockback.agents.files import read_tensors, write_tensors
-from knockback.agents.network import Brain, Convolutions
+from knockback.agents.network import Brain, Convolutions, Module, seeded
 from knockback.errors import UserError, require_known
 from knockback.marlo.eyes import Eyes
 from knockback.marlo.policy import Build, Policy
@@ -26,7 +25,6 @@ SHIPPED = Path(str(files("knockback") / "shipped" / "marlo.safetensors"))
 STUDENT_COMMANDS = (*WALKING, "move -1", "use", "attack", "look 1", PASS)
 Seed = Annotated[int, Meta(ge=0, le=2**31 - 1)]
 Row = dict[str, float]
-Module = TypeVar("Module", bound=nn.Module)
 
 
 @dataclass(frozen=True)
@@ -71,16 +69,14 @@ class Hierarchy(nn.Module):
                     f"The policy {name!r} needs another plain name, and seats that have one job between them."
                 )
 
-        def seeded(name: str, make: Callable[..., Module], *arguments: object) -> Module:
-            with torch.random.fork_rng(devices=()):
-                torch.manual_seed(card.seed << 32 | zlib.crc32(name.encode()))
-                return make(*arguments)
+        def made(name: str, make: Callable[..., Module], *arguments: object) -> Module:
+            return seeded(card.seed << 32 | zlib.crc32(name.encode()), make, *arguments)
 
-        self.selector = seeded("selector", _classifier, (8, 16, 16), 32, [len(self.tasks)])
-        self.student = seeded("student", _classifier, (16, 32, 32), 128, [len(STUDENT_COMMANDS)] * SEATS)
-        self.policies = {n: seeded(n, Policy, p.job, p.build, card.lenses[p.task]) for n, p in card.posts.items()}
+        self.selector = made("selector", _classifier, (8, 16, 16), 32, [len(self.tasks)])
+        self.student = made("student", _classifier, (16, 32, 32), 128, [len(STUDENT_COMMANDS)] * SEATS)
+        self.policies = {n: made(n, Policy, p.job, p.build, card.lenses[p.task]) for n, p in card.posts.items()}
         mapped = {post.task for post in card.posts.values() if post.build.sense == "map"}
-        self.eyes = {task: seeded(task, Eyes, lens) for task, lens in card.lenses.items() if task in mapped}
+        self.eyes = {task: made(task, Eyes, lens) for task, lens in card.lenses.items() if task in mapped}
         self.add_module("policy", nn.ModuleDict(self.policies))
         self.add_module("eyes_of", nn.ModuleDict(self.eyes))
 

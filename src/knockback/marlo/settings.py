@@ -13,7 +13,7 @@ from knockback.envs.missions.simulation import SHAPED
 from knockback.errors import UserError, require_known
 from knockback.marlo.agent import Post, Seed
 from knockback.marlo.tasks import TASKS
-from knockback.training.configure import converted, merged
+from knockback.tables import converted, merged
 from knockback.training.schedule import Schedule, points_of
 from knockback.training.settings import PPO, Share
 

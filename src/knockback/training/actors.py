@@ -49,7 +49,8 @@ class Actor:
 
     def think(self, observations: Tensor, felt: Tensor, first: Tensor) -> tuple[Distribution, Tensor]:
         with self.autocast:
-            features, memory = self.network(observations, first[None], self.memory, felt)
+            self.seen = self.network.eyes(observations)
+            features, memory = self.network.interpret(self.seen, first[None], self.memory, felt)
         self.memory.copy_(memory)
         return self.network.head(features)
 

@@ -1,108 +1,26 @@
-"""From a recipe, a TOML file and overrides to checked settings."""
+"""Settings that are checked and ready to train with, and what follows from them."""
 
 import dataclasses
 import math
-import tomllib
 from collections.abc import Collection, Mapping
-from importlib.resources import files
 from pathlib import Path
-from typing import Any, TypeVar, get_args, get_origin
+from typing import Any
 
-import msgspec
-
-from knockback.agents.headers import read_card
-from knockback.devices.choice import kind_of
-from knockback.engine.knockback import Knockback
 from knockback.envs.options import Options
 from knockback.errors import UserError, require_known
 from knockback.games.game import Game
 from knockback.games.mind import Style
 from knockback.games.registry import BUILT_IN, find_game
 from knockback.importing import is_reference, resolve
+from knockback.training.layering import layered
 from knockback.training.schedule import Schedule, points_of
 from knockback.training.settings import Settings
 
-RECIPES = ("fast", "thesis")
-LONG_MINUTES, LONG_STEPS = 10, 50_000_000  # a run with such a budget takes the recipe's `long` table
 FIRST_MORE_MAP = 100  # the seed of the first of `more_maps`; tests keep 1000 and up for themselves
-OWN_SEQUENCE = 8
-Table = dict[str, Any]
-Kind = TypeVar("Kind")
-
-
-def read_config(path: Path) -> Table:
-    try:
-        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
-    except UnicodeDecodeError:
-        raise UserError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
-    except tomllib.TOMLDecodeError as error:
-        raise UserError(f"{path} is not valid TOML: {error}.") from None
-
-
-def layered(game: str, *layers: Mapping[str, Any]) -> tuple[Settings, Table]:
-    """The recipe's settings for a game with each layer laid over them in turn, and the recipe's own budget."""
-    rules, chosen = find_game(game), merged(*layers)
-    if chosen.get("game", game) != game:
-        raise UserError(f"The settings are for {chosen['game']}, but the game asked for is {game}.")
-    for name in ("ping", "map"):  # one value needs no list
-        if not isinstance(chosen.get(name, ()), list | tuple):
-            chosen[name] = [chosen[name]]
-    require_known("recipe", chosen.get("recipe", "fast"), RECIPES)
-    recipe = _recipe(chosen.get("recipe", "fast"))
-    if chosen.get("exploit"):
-        chosen = merged({"init": chosen["exploit"], "league": {"rivals": [chosen["exploit"]]}}, chosen)
-    start = read_card(chosen["init"], rules.name) if isinstance(chosen.get("init"), str) else None
-    obs = chosen.get("obs", start.obs if start else recipe["all"].get("obs", "state"))
-    require_known("kind of observation", obs, ("state", "pixels"))
-    base = {
-        "game": game,
-        "knockback": Knockback()._asdict(),
-        "rewards": dict.fromkeys(rules.term_names, 0.0),
-        "kit": dataclasses.asdict(rules.kit) if rules.kit else {},
-    }
-    table = merged(base, *(recipe.get(part, {}) for part in ("all", rules.name, obs, f"{rules.name}-{obs}")))
-    table["rewards"] |= rules.weights
-    given = converted(merged({name: value for name, value in table.items() if name != "budget"}, chosen), Settings)
-    table = merged(table, _for_device(given, obs, rules))
-    minutes = given.minutes or (0 if given.steps else table["budget"].get("minutes", 0))
-    cases = {
-        "long": minutes >= LONG_MINUTES or (given.steps or 0) >= LONG_STEPS,
-        "init": start,
-        "distill": given.teacher.agent,
-        "clone": given.teacher.recordings,
-        "exploit": given.exploit,
-    }
-    for case in (name for name, holds in cases.items() if holds):
-        for part in (recipe.get(case, {}), recipe.get(f"{case}-{obs}", {})):
-            table = merged(table, part) | {"budget": part.get("budget", table["budget"])}
-    if given.teacher.agent:  # the recipe's scripted teacher makes way
-        table.get("teacher", {}).pop("style", None)
-    table["rewards"] = dict.fromkeys(given.terms, 0.0) | table["rewards"]
-    if given.network:  # it may have a memory
-        table = merged(
-            table, {"agent": {"last_action": False}}, {"ppo": {"sequence": max(given.ppo.sequence, OWN_SEQUENCE)}}
-        )
-    if start:
-        table |= {"obs": start.obs, "agent": msgspec.to_builtins(start.design)}
-    budget = table.pop("budget")
-    return converted(merged(table, chosen), Settings), budget
-
-
-def _recipe(name: str) -> Table:
-    return tomllib.loads((files(__package__) / "recipes" / f"{name}.toml").read_text("utf-8"))
-
-
-def _for_device(given: Settings, obs: str, game: Game) -> Table:
-    """What a GPU changes in the recipe. Recordings are too few for its batches."""
-    if kind_of(given.device) == "cpu" or given.teacher.recordings:
-        return {}
-    tables, name = _recipe("cuda"), f"{given.recipe}-{obs}"
-    table = merged(tables[name], tables.get(f"{name}-{game.name}", {}))
-    return table if (given.steps or math.inf) >= table.pop("least_steps", 0) else {}
 
 
 def configure(game: str, *layers: Mapping[str, Any]) -> Settings:
-    """Settings that are checked and ready to train with."""
+    """Each layer comes over the recipe, and over the layers before it."""
     settings, budget = layered(game, *layers)
     if settings.minutes is None and settings.steps is None:
         iterations = math.ceil(budget.get("iterations", 0) * settings.schedule_scale)
@@ -138,15 +56,6 @@ def _located(name: str) -> str:
     return str(Path(name).resolve()) if Path(name).exists() else name
 
 
-def merged(*tables: Mapping[str, Any]) -> Table:
-    result: Table = {}
-    for table in tables:
-        for key, value in table.items():
-            both = isinstance(value, Mapping) and isinstance(result.get(key), Mapping)
-            result[key] = merged(result[key], value) if both else value
-    return result
-
-
 def options_of(settings: Settings) -> Options:
     """The environment that a run trains in."""
     game = find_game(settings.game)
@@ -166,31 +75,6 @@ def options_of(settings: Settings) -> Options:
         skins=settings.skins,
         emblems=settings.emblems,
     )
-
-
-def converted(table: Table, kind: type[Kind]) -> Kind:
-    _refuse_unknown(table, kind, "")
-    try:
-        return msgspec.convert(table, kind)
-    except msgspec.ValidationError as error:
-        problem, _, place = str(error).partition(" - at `$.")
-        raise UserError(f"The setting {place.rstrip('`')} is wrong: {problem.replace('`', '')}.") from None
-
-
-def _refuse_unknown(table: Table, kind: Any, prefix: str) -> None:
-    fields = {field.name: field.type for field in dataclasses.fields(kind)}
-    for name, value in table.items():
-        nested = [
-            f"{group}.{name}" for group, inner in fields.items() if name in getattr(inner, "__dataclass_fields__", ())
-        ]
-        if name not in fields and nested:
-            raise UserError(f"Unknown setting {name!r}. Did you mean {' or '.join(map(repr, nested))}?")
-        require_known("setting", prefix + name, [prefix + field for field in fields])
-        if dataclasses.is_dataclass(fields[name]) and isinstance(value, dict):
-            _refuse_unknown(value, fields[name], f"{prefix}{name}.")
-        elif get_origin(fields[name]) is dict and dataclasses.is_dataclass(inner := get_args(fields[name])[1]):
-            for key, entry in value.items() if isinstance(value, dict) else ():
-                _refuse_unknown(entry if isinstance(entry, dict) else {}, inner, f"{prefix}{name}.{key}.")
 
 
 def check(settings: Settings, game: Game) -> None:

@@ -18,7 +18,7 @@ import knockback
 from knockback.agents.headers import BEST_AGENT
 from knockback.errors import UserError
 from knockback.games.registry import find_game
-from knockback.storage import write_whole
+from knockback.storage import read_text, write_whole, writing
 from knockback.training.settings import Settings
 
 RUN_FORMAT = 1
@@ -91,13 +91,13 @@ class Folder:
                 "Give the folder that `train --out` wrote."
             )
         try:
-            text = self.manifest.read_text(encoding="utf-8-sig")
+            text = read_text(self.manifest)
             if (found := msgspec.json.decode(text, type=Stamp).format) != RUN_FORMAT:
                 raise UserError(
                     f"{self.path} has run format {found}, and this Knockback reads {RUN_FORMAT}. Upgrade Knockback."
                 )
             return msgspec.json.decode(text, type=kind)
-        except (msgspec.DecodeError, UnicodeDecodeError) as error:
+        except msgspec.DecodeError as error:
             raise UserError(f"{self.manifest} is damaged: {error}.") from None
 
 
@@ -131,12 +131,12 @@ class RunFolder(Folder):
         return self.pool / f"{iteration:07}.safetensors"
 
     def append_history(self, row: Row) -> None:
-        with self.history.open("a", encoding="utf-8") as file:
+        with writing(self.history), self.history.open("a", encoding="utf-8") as file:
             file.write(json.dumps(row) + "\n")
 
     def read_history(self) -> list[Row]:
         """One row an iteration. A last line that a crash cut short is left out."""
-        lines = self.history.read_text(encoding="utf-8").split("\n")[:-1] if self.history.exists() else []
+        lines = read_text(self.history).split("\n")[:-1] if self.history.exists() else []
         try:
             return [json.loads(line) for line in lines]
         except json.JSONDecodeError as error:

@@ -6,7 +6,6 @@ from collections.abc import Callable, Mapping
 from functools import lru_cache
 from pathlib import Path
 
-import torch
 from torch import Tensor
 
 from knockback.agents.design import Card
@@ -43,5 +42,4 @@ def rebuilt(card: Card, weights: Mapping[str, Tensor], game: Game) -> Network:
 
 @lru_cache(maxsize=8)
 def _blank(card: Card, game: Game) -> Network:
-    with torch.random.fork_rng(devices=()):
-        return build_network(card, game)
+    return build_network(card, game)

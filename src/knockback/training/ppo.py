@@ -1,5 +1,6 @@
 """The PPO update."""
 
+import math
 from typing import Any, NamedTuple
 
 import torch
@@ -14,7 +15,7 @@ from knockback.training.muon import Muon
 from knockback.training.returns import advantages, short_returns
 from knockback.training.rollout import Diverged, Rollout
 from knockback.training.settings import PPO
-from knockback.training.side_losses import Spotter, distance_to_opponent
+from knockback.training.side_losses import Spotter, distance_to_opponent, state_error
 
 # How much it counts as unsteady to change forward, left, click, sprint, jump and slot.
 HELD = 0.5, 1.0, 0.0, 0.25, 0.25, 2.0
@@ -146,14 +147,18 @@ class Learner(nn.Module):
         picked = times * rows + sequences % rows  # flat indices, as [time, sequence]
         indices, memory = picked.flatten(), rollout.memories.flatten(0, 1).index_select(0, sequences)
 
-        def rows_of(tensor: Tensor) -> Tensor:
-            return tensor.flatten(0, 1).index_select(0, indices)
+        def rows_of(tensor: Tensor, at: Tensor = indices) -> Tensor:
+            return tensor.flatten(0, 1).index_select(0, at)
 
         def columns_of(tensor: Tensor, at: Tensor = indices) -> Tensor:
             return tensor.flatten(-2).gather(-1, at.expand(*tensor.shape[:-2], -1))
 
+        # Neighbouring frames teach the convolutions much the same, so they may learn from the first of each sequence.
+        afresh = indices if rollout.seen is None else indices[: math.ceil(len(indices) * ppo.eye_share)]
         with self.autocast:
-            seen = self.network.eyes(rows_of(rollout.observations))
+            seen = seen_afresh = self.network.eyes(rows_of(rollout.observations, afresh))
+            if rollout.seen is not None:
+                seen = torch.cat([seen, rows_of(rollout.seen, indices[len(afresh) :])])
             first = rows_of(rollout.first)
             features, _ = self.network.interpret(seen, first.view_as(picked), memory, rows_of(rollout.felt))
         distribution, values = self.network.head(features)
@@ -179,13 +184,13 @@ class Learner(nn.Module):
             log["unsteadiness"] = (change_of_hands * ((before >= 0) & ~first)).mean()
             loss = loss + weights.steadiness * log["unsteadiness"]
         if self.state_head:
-            log["state_loss"] = nn.functional.mse_loss(self.state_head(features.float()), rows_of(rollout.states))
+            log["state_loss"] = state_error(self.state_head(features.float()), rows_of(rollout.states))
             loss = loss + ppo.state_weight * log["state_loss"]
         if self.spotter:
-            log["spotting_loss"] = self.spotter(seen, rows_of(rollout.states))
+            log["spotting_loss"] = self.spotter(seen_afresh, rows_of(rollout.states, afresh))
             loss = loss + ppo.spotting_weight * log["spotting_loss"]
         if rollout.taught:
-            errors = distribution.divergence_from(Distribution(*map(columns_of, rollout.taught)))
+            errors = distribution.divergence_from(Distribution(*map(columns_of, rollout.taught)), ppo.turn_lessons)
             if weights.beyond is not None:
                 states = rollout.states if rollout.states.shape[2] else rollout.observations
                 errors = errors * (distance_to_opponent(rows_of(states), self._fields) >= weights.beyond)

@@ -40,6 +40,7 @@ class Rollout(NamedTuple):
     following: Tensor  # see `returns`
     ended: Tensor
     taught: Distribution | None  # what the teacher would have done
+    seen: Tensor | None = None  # by the convolutions, if the update is to use that again
 
 
 class Tally(NamedTuple):
@@ -124,6 +125,8 @@ class Collector:
         intended = learner.hands.intend(sample)
         if pixels or ppo.state_weight:
             record(states=(states := self.games.observe("state", learner.rows, {})))
+        if pixels and ppo.eye_share < 1:
+            record(seen=learner.seen)
         if not self.teacher:
             return intended
         if pixels:
@@ -158,4 +161,5 @@ class Recorder:
             sample=Sample(*batch_last(Sample._fields)),
             following=torch.where(kept["ended"], cut_values, torch.cat([kept["values"][1:], last_values[None]])),
             taught=Distribution(*batch_last(Distribution._fields)) if "log_chances" in kept else None,
+            seen=kept.get("seen"),
         )

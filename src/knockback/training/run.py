@@ -4,13 +4,12 @@ import copy
 import dataclasses
 import math
 import time
-from collections.abc import Callable, Collection
-from contextlib import closing
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
 import torch
-from torch.utils.tensorboard import SummaryWriter
 
 from knockback.agents.files import load_network, read_tensors, save_network
 from knockback.agents.network import Network
@@ -18,6 +17,7 @@ from knockback.devices.ranks import ALONE, Ranks
 from knockback.envs.simulation import Simulation
 from knockback.errors import UserError
 from knockback.games.registry import find_game
+from knockback.training.board import Board
 from knockback.training.checkpoint import load_checkpoint, save_checkpoint
 from knockback.training.configure import check, configure, named_code, options_of, untrusted_flags
 from knockback.training.crew import Iterate, shared
@@ -102,6 +102,16 @@ def _extended(folder: RunFolder, settings: Settings, minutes: float | None, step
     )
 
 
+@contextmanager
+def _with_a_way_on(folder: RunFolder, settings: Settings) -> Iterator[None]:
+    """A checkpoint that is lost or damaged leaves the agent that was saved with it."""
+    try:
+        yield
+    except UserError as error:
+        way = f"To go on from its last agent in a new run: knockback train {settings.game} --init {folder.latest}"
+        raise UserError(f"{error} {way}") from None
+
+
 class _Run:
     def __init__(self, folder: RunFolder, settings: Settings, watcher: Watcher, ranks: Ranks) -> None:
         self.folder, self.watcher, self.ranks, self.game = folder, watcher, ranks, find_game(settings.game)
@@ -114,8 +124,9 @@ class _Run:
         teacher = named_teacher(settings, self.game)
         self.trainer = Trainer(settings, self.game, network, self._keep, self._recall, teacher, ranks)
         self._saved_at, self._unsaved = time.monotonic(), False
-        if folder.checkpoint.exists():
-            load_checkpoint(folder.checkpoint, self.trainer)
+        if folder.checkpoint.exists() or folder.latest.exists():
+            with _with_a_way_on(folder, settings):
+                load_checkpoint(folder.checkpoint, self.trainer)
         elif settings.league.seeds > 1:
             self._carry_on_best_seed(spent)
         else:
@@ -173,17 +184,14 @@ class _Run:
         if (progress.is_done(self.settings) or progress.share >= until) and folder.report.exists():
             return progress
         folder.cut_history(progress.iteration)
+        board = Board(folder.tensorboard, progress.steps + 1)
         try:
-            with (
-                closing(SummaryWriter(str(folder.tensorboard), purge_step=progress.steps + 1)) as writer,
-                shared(self.trainer) as iterate,
-                GentleInterrupt(lambda: self._unsaved) as interrupt,
-            ):
+            with shared(self.trainer) as iterate, GentleInterrupt(lambda: self._unsaved) as interrupt:
                 while not (progress.is_done(self.settings) or progress.share >= until or interrupt.asked):
                     due = every and progress.iteration >= progress.exploited + every
                     if due and progress.share < LAST_EXPLOITER and self.trainer.lineup.pasts:
                         self._train_exploiter()
-                    self._iterate(iterate, writer)
+                    self._iterate(iterate, board)
                 if self._unsaved:
                     self._save()
         finally:
@@ -193,7 +201,7 @@ class _Run:
             raise KeyboardInterrupt
         return progress
 
-    def _iterate(self, iterate: Iterate, writer: SummaryWriter) -> None:
+    def _iterate(self, iterate: Iterate, board: Board) -> None:
         settings, progress, began = self.settings, self.progress, time.perf_counter()
         steps, row = iterate()
         row["steps_a_second"] = steps / (time.perf_counter() - began)
@@ -203,8 +211,7 @@ class _Run:
             began = time.perf_counter()
             row |= self._hold_trials()
             progress.seconds += time.perf_counter() - began
-        for name, value in row.items():
-            writer.add_scalar(name, value, progress.steps)
+        board.add(row, progress.steps)
         row = {"iteration": progress.iteration, "steps": progress.steps, "seconds": progress.seconds, **row}
         self.folder.append_history(row)
         if progress.iteration == 1 or time.monotonic() - self._saved_at >= settings.checkpoint_seconds:

@@ -52,6 +52,10 @@ class PPO:
     """Of a side loss that predicts the state vector from the network's features."""
     spotting_weight: Weight = 0.0
     """Of a side loss that asks the convolutions where on screen the opponent is."""
+    turn_lessons: Weight = 1.0
+    """In the imitation loss, of the turn beside the keys. At 1, errors of aim drown out the timing of keys."""
+    eye_share: Annotated[float, Meta(gt=0, le=1)] = 1.0
+    """The share of the frames that the convolutions learn from. For the rest, what they saw in play is used again."""
     gradient_limit: Annotated[float, Meta(gt=0, le=1e6)] = 1.0
     """On the gradient's norm."""
     scale_rewards: bool = False

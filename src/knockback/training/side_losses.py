@@ -11,6 +11,7 @@ from knockback.games.state import AIM, NEAR
 FOCAL = 55.0  # pixels; between those of a walking and a sprinting player's view
 IN_VIEW = 36.0  # degrees from the crosshair
 BLUR = 0.5  # cells
+CLOSE_ENOUGH = 0.06  # an error in a field of the state
 
 
 def aim_errors(states: Tensor, fields: Sequence[str]) -> Tensor:
@@ -25,6 +26,11 @@ def opponent_in_view(states: Tensor, fields: Sequence[str]) -> Tensor:
 def distance_to_opponent(states: Tensor, fields: Sequence[str]) -> Tensor:
     """In blocks, up to about 12."""
     return (states[:, fields.index("other_distance")] * NEAR).hypot(states[:, fields.index("other_up")] * 2)
+
+
+def state_error(guesses: Tensor, states: Tensor) -> Tensor:
+    """Halving any field's error counts the same, so the fields that cannot be seen do not crowd out those that can."""
+    return ((guesses - states).square().mean(0) / CLOSE_ENOUGH**2).log1p().mean()
 
 
 class Spotter(nn.Module):

@@ -10,7 +10,7 @@ import numpy as np
 import torch
 
 from knockback.agents.design import Card
-from knockback.agents.network import Network
+from knockback.agents.network import Network, seeded
 from knockback.agents.own_network import build_network
 from knockback.devices.choice import open_device
 from knockback.devices.games import games_on
@@ -33,10 +33,8 @@ from knockback.training.teachers import teacher_for
 
 
 def new_network(settings: Settings, game: Game) -> Network:
-    with torch.random.fork_rng(devices=()):
-        torch.default_generator.manual_seed(settings.seed)
-        card = Card(game.name, game.version, settings.obs, game.state_fields, settings.agent, network=settings.network)
-        return build_network(card, game)
+    card = Card(game.name, game.version, settings.obs, game.state_fields, settings.agent, network=settings.network)
+    return build_network(card, game, seed=settings.seed)
 
 
 class Trainer:
@@ -68,9 +66,7 @@ class Trainer:
         self.simulation = Simulation(game, math.ceil(settings.ppo.games / ranks.count), options)
         self.games, self._generator = games_on(device, self.simulation), torch.Generator(device)
         graphs = settings.graphs and self.games.on_gpu
-        with torch.random.fork_rng(devices=()):
-            torch.default_generator.manual_seed(settings.seed)
-            self.learner = Learner(network.to(device), settings.ppo, ranks, graphs)
+        self.learner = seeded(settings.seed, Learner, network.to(device), settings.ppo, ranks, graphs)
         self.lineup = lineup = line_up(self.simulation.num_games, settings.league)
         self._sparring = self.games.tensor(lineup.sparring)
         own = Actor(network, self.games, lineup.learner, self.learner.autocast)

@@ -1,6 +1,5 @@
 """An owner's CSV of players' lifetime records against other people, as spreadsheets really save it."""
 
-import codecs
 import csv
 import io
 import re
@@ -49,15 +48,10 @@ def _text(path: Path) -> str:
         raise UserError(f"There is no file {path}.")
     if path.stat().st_size > MAX_BYTES:
         raise UserError(f"{path} has more than {MAX_BYTES:,} bytes, the most that is read.")
-    data = path.read_bytes()
-    if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-        raise UserError(f"{path} is a workbook. Save it as CSV.")
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return data.decode("utf-16", "replace")
-    try:
-        return data.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        return data.decode("cp1252", "replace")  # Excel's plain "CSV"
+    text = path.read_bytes().decode("utf-8-sig", "replace")  # Minecraft's names are the same in Excel's code pages
+    if "\0" in text:
+        raise UserError(f"{path} is a workbook, or UTF-16 text. Save it as CSV.")
+    return text
 
 
 def _rows(path: Path) -> Iterator[tuple[int, dict[str, str]]]:

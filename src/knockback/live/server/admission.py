@@ -12,6 +12,7 @@ from knockback.errors import UserError
 from knockback.live.protocol.fields import BreachError
 from knockback.live.protocol.login import NAME_PATTERN, offline_id
 from knockback.live.server.settings import ServeSettings
+from knockback.storage import read_text
 
 BOT_NAME = "Knockback_BOT"
 
@@ -68,14 +69,12 @@ def _is_loopback(host: str) -> bool:
 
 
 def _read_names(path: Path) -> set[str]:
+    text = read_text(path)
     try:
-        text = path.read_text("utf-8-sig")
         if text.lstrip().startswith("["):
             names = [entry.name for entry in msgspec.json.decode(text, type=list[_Listed])]
         else:
             names = [name for line in text.splitlines() if (name := line.partition("#")[0].strip())]
-    except UnicodeDecodeError:
-        raise UserError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
     except msgspec.DecodeError as error:
         raise UserError(f"{path} is not a whitelist.json: {error}.") from None
     for name in names:
