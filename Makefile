@@ -3,7 +3,7 @@ BIN := .venv/bin
 PEERS := tests/peers
 INSTALL := $(BIN)/pip install --quiet --no-compile --disable-pip-version-check --constraint constraints.txt --editable
 
-.PHONY: demo test lint pytest tools
+.PHONY: demo test lint pytest tools release-check
 
 demo: .venv/.installed
 	$(BIN)/knockback demo
@@ -21,6 +21,9 @@ lint: .venv/.installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+release-check: .venv/.installed
+	PYTHON=$(BIN)/python tests/release_check.sh
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv

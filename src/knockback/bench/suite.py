@@ -8,12 +8,13 @@ from typing import Any, NamedTuple
 
 from llvmlite.binding import get_host_cpu_name
 
-from knockback.bench import missions
+from knockback.bench import missions, sizes
 from knockback.bench.doom import doom_speed
 from knockback.bench.environments import Workload
 from knockback.bench.timing import rate
 from knockback.envs.cpu import usable_cores
 from knockback.games.game import Game
+from knockback.games.registry import find_game
 from knockback.training.configure import configure
 from knockback.training.settings import Settings
 
@@ -39,10 +40,34 @@ def machine() -> dict[str, Any]:
     return {"cores": usable_cores(), "processor": f"{platform.machine()} {get_host_cpu_name()}"}
 
 
-def measure(part: str, game: Game, maps: Sequence[str], seconds: float) -> Iterator[Figure]:
-    if part not in GAMES:
+def measure(part: str, name: str, maps: Sequence[str], seconds: float) -> Iterator[Figure]:
+    game = find_game(name)
+    if part in GAMES:
+        yield from _environments(part, game, maps, seconds)
+    elif part == "sizes":
+        yield from _sizes(game, maps, seconds)
+    elif part == "start":
+        yield Figure("help", sizes.seconds_to_help(), "s")
+        yield from (Figure(f"{obs}_first_step", sizes.seconds_to_first_step(name, obs), "s") for obs in GAMES)
+    elif part == "remote":
+        from knockback.bench.remote import speeds
+
+        yield from (Figure(f"remote_{batch}", speed, "steps/s") for batch, speed in speeds(name, seconds))
+    else:
         yield from _training(part, game, seconds)
-        return
+
+
+def _sizes(game: Game, maps: Sequence[str], seconds: float) -> Iterator[Figure]:
+    for games in (1, 16, 256, 4096, 65536):
+        yield Figure(f"state_{games}", sizes.batch_speed(game, games, maps, seconds), "agent-steps/s")
+    for games in (1, 16, 256, 4096):
+        yield Figure(f"pixels_{games}", sizes.batch_speed(game, games, maps, seconds, obs="pixels"), "frames/s")
+    for width, height in ((640, 360), (1920, 1080)):
+        speed = sizes.batch_speed(game, 2, maps, seconds, obs="pixels", size=(width, height), colour=True)
+        yield Figure(f"colour_{width}x{height}", speed, "frames/s")
+
+
+def _environments(part: str, game: Game, maps: Sequence[str], seconds: float) -> Iterator[Figure]:
     cores, workload = usable_cores(), Workload(game, GAMES[part], maps)
     unit, peer = ("frames/s", "ViZDoom") if part == "pixels" else ("agent-steps/s", "")
     doom = doom_speed(cores, seconds) if peer and find_spec("vizdoom") else None

@@ -12,6 +12,8 @@ from knockback.evaluation.report import Table
 from knockback.games.registry import find_game
 from knockback.missions.scenes.catalogue import is_mission
 
+Part = Literal["state", "pixels", "training", "thesis", "sizes", "start", "remote"]
+
 
 @dataclass(frozen=True)
 class Arguments:
@@ -21,7 +23,7 @@ class Arguments:
     """The game whose replayed `expert` games are the workload; or a MARLÖ task or mission file, played at random."""
     map: Maps = ()
     """A map for the environments; may repeat. All of the game's by default."""
-    only: tuple[Literal["state", "pixels", "training", "thesis"], ...] = ("state", "pixels", "training", "thesis")
+    only: tuple[Part, ...] = ("state", "pixels", "training", "thesis")
     """The parts to run."""
     seconds: float = 3.0
     """The least time that each figure is measured for."""
@@ -36,8 +38,8 @@ def run(words: list[str]) -> None:
         if is_mission(name):
             figures = [figure for part in arguments.only for figure in measure_mission(part, name, seconds)]
         else:
-            name = (game := find_game(name)).name
-            figures = [figure for part in arguments.only for figure in measure(part, game, arguments.map, seconds)]
+            figures = [figure for part in arguments.only for figure in measure(part, name, arguments.map, seconds)]
+            name = find_game(name).name
     if arguments.json:
         results = {figure.name: figure._asdict() | {"ratio": figure.ratio} for figure in figures}
         print(json.dumps({"machine": machine(), "game": name, **results}))
@@ -45,6 +47,7 @@ def run(words: list[str]) -> None:
     rows = []
     for figure in figures:
         peer = f"{figure.peer_speed:,.0f} ({figure.ratio:.1f}x)" if figure.peer_speed else "not installed"
-        rows.append((figure.name, f"{figure.speed:,.0f}", figure.unit, figure.peer and f"{figure.peer}: {peer}"))
+        value = f"{figure.speed:.2f}" if figure.unit == "s" else f"{figure.speed:,.0f}"
+        rows.append((figure.name, value, figure.unit, figure.peer and f"{figure.peer}: {peer}"))
     title = "{game} on {cores} cores of {processor}".format(game=name, **machine())
-    print_table(Table(title, ("What", "Speed", "Unit", "Peer"), rows))
+    print_table(Table(title, ("What", "Result", "Unit", "Peer"), rows))

@@ -1,5 +1,6 @@
 """The entry point. It imports only the command that is asked for, and turns a user's mistake into one line."""
 
+import os
 import re
 import sys
 from collections.abc import Sequence
@@ -45,6 +46,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
             return 0
         require_known("command", command, COMMANDS)
         return import_module(f"knockback.cli.{command}").run(rest) or 0
+    except BrokenPipeError:  # as after `| head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return FAILED
     except OSError as error:
         return _fail(re.sub(r"^\[Errno \d+\] ", "", str(error)), USER_ERROR)
     except (UserError, MemoryError) as error:

@@ -93,8 +93,9 @@ class Match:
     def ticks(self) -> Iterator[tuple[Tick, Array]]:
         """Play on, giving each tick and the tables whose games it ended, before new games start there."""
         while self.left.any():
+            playing = self.left > 0
             for seating in self._seatings:
-                seating.act()
+                seating.act(playing if seating.policy.obs == "pixels" else slice(None))  # idle tables need no frames
             tick = self.simulation.tick()
             ended = finished(tick.outcomes)
             ended = ended[self.left[ended] > 0]

@@ -2,6 +2,7 @@
 
 import base64
 import io
+import textwrap
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -109,7 +110,8 @@ def _draw_curves(axes: Any, chart: Chart) -> None:
         axes.set_ylim(-0.02, 1.02)
         axes.yaxis.set_major_formatter(PercentFormatter(1))
     if len(chart.curves) > 1 or chart.percent:
-        for text in axes.legend(axes.lines, list(chart.curves), fontsize=8, frameon=False).get_texts():
+        labels = [textwrap.fill(label, 48, max_lines=3, placeholder="…") for label in chart.curves]
+        for text in axes.legend(axes.lines, labels, fontsize=8, frameon=False).get_texts():
             text.set_parse_math(False)
 
 

@@ -7,8 +7,6 @@ from numpy.typing import NDArray
 
 from knockback.engine.blocks import AIR, Dye, block
 
-EMBLEM_SIZE = 11
-
 _DYES = {
     "w": Dye.WHITE,
     "o": Dye.ORANGE,

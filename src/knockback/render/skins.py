@@ -68,8 +68,8 @@ HAT_CHANCE = 0.35
 
 
 @functools.cache
-def generated_skins() -> Wardrobe:
-    rng = np.random.default_rng(0)
+def generated_skins(seed: int = 0) -> Wardrobe:
+    rng = np.random.default_rng(seed)
     sheets = np.stack([_sheet(kind, rng) for kind in KINDS for _ in range(SHEETS_PER_KIND)])
     mixes = np.array(list(itertools.product(range(SHEETS_PER_KIND), repeat=3)))
     outfits = np.concatenate([mixes + first for first in range(0, len(sheets), SHEETS_PER_KIND)])

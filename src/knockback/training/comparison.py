@@ -108,10 +108,12 @@ def compare(runs: Sequence[Run], figures: Sequence[str], out: Path) -> Table:
         for step, mean, margin in zip(curve.steps, curve.values.mean(0), curve.margins, strict=True)
     ]
     rows = [
-        (label, len(each), *(_final(curves.get((label, figure)), figure) for figure in figures))
-        for label, each in groups.items()
+        (figure, label, len(curve.values), f"{curve.steps[-1]:,.0f}", _final(curve, figure))
+        for figure in figures
+        for label in groups
+        if (curve := curves.get((label, figure)))
     ]
-    table = Table("At the end, with 95% intervals", ("Group", "Runs", *figures), rows)
+    table = Table("At the end, with 95% intervals", ("Figure", "Group", "Runs", "Steps", "Mean"), rows)
     charts = {
         figure: _chart(figure, {label: c for (label, f), c in curves.items() if f == figure}) for figure in figures
     }
@@ -149,9 +151,7 @@ def _chart(figure: str, curves: dict[str, Curve]) -> Chart:
     return Chart(title, lines, _is_share(figure), {label: curve.margins.tolist() for label, curve in curves.items()})
 
 
-def _final(curve: Curve | None, figure: str) -> str:
-    if curve is None:
-        return ""
+def _final(curve: Curve, figure: str) -> str:
     form, margin = ".1%" if _is_share(figure) else ".3g", curve.margins[-1]
     return f"{curve.values[:, -1].mean():{form}}" + (f" ± {margin:{form}}" if np.isfinite(margin) else "")
 

@@ -1,6 +1,6 @@
 """Muon (Jordan et al., 2024): momentum whose matrices are made orthogonal, so that no direction is neglected.
 
-PyTorch's own works in bfloat16, which is many times slower on a processor without it, and takes no convolutions.
+PyTorch's own always works in bfloat16, which is many times slower on a processor without it, and takes no convolutions.
 """
 
 from collections.abc import Sequence
@@ -17,9 +17,11 @@ _QUINTIC = 3.4445, -4.775, 2.0315  # five rounds of it take any singular value t
 class Muon(torch.optim.Adam):
     """The parameters that are not among `matrices` are left to Adam."""
 
-    def __init__(self, matrices: Sequence[Tensor], others: Sequence[Tensor], **options: Any) -> None:
+    def __init__(
+        self, matrices: Sequence[Tensor], others: Sequence[Tensor], halved: bool = False, **options: Any
+    ) -> None:
         super().__init__(others, betas=(0.9, 0.99), **options)
-        self.matrices = matrices
+        self.matrices, self.precision = matrices, torch.bfloat16 if halved else torch.float32
 
     @torch.no_grad()
     def step(self, closure: Any = None) -> Any:
@@ -30,7 +32,7 @@ class Muon(torch.optim.Adam):
                 if not state:
                     state["momentum"] = torch.zeros_like(gradient)
                 ahead = gradient.lerp(state["momentum"].lerp_(gradient, 1 - MOMENTUM), MOMENTUM)
-                change = orthogonalised(ahead) * (SIZE * max(ahead.shape) ** 0.5)
+                change = orthogonalised(ahead.to(self.precision)).float() * (SIZE * max(ahead.shape) ** 0.5)
                 weight.sub_(rate * (change.view_as(weight) + DECAY * weight))
         return super().step(closure)
 

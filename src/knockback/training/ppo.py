@@ -65,17 +65,18 @@ class Learner(nn.Module):
         self.to(device := network.head.linear.weight.device)
         self._trained = [parameter for parameter in self.parameters() if parameter.requires_grad]
         self._held, self._rate = torch.tensor(HELD, device=device), torch.zeros((), device=device)
-        self.optimiser = self._new_optimiser(lr=self._rate, fused=True, capturable=device.type == "cuda")
         halved = ppo.precision == "bfloat16" or (ppo.precision == "auto" and has_bfloat16(device))
         self.autocast = torch.autocast(device.type, torch.bfloat16, enabled=halved)
+        self.optimiser = self._new_optimiser(halved, lr=self._rate, fused=True, capturable=device.type == "cuda")
         self._materials = dict[tuple[bool, ...], Material]()  # by which optional losses are on
         self._gradient, self._step = graphed(self._find_gradient, graphs), graphed(self._take_step, graphs)
 
-    def _new_optimiser(self, **options: Any) -> torch.optim.Optimizer:
+    def _new_optimiser(self, halved: bool, **options: Any) -> torch.optim.Optimizer:
         if self.ppo.optimiser == "adam":
             return torch.optim.Adam(self._trained, **options)
         hidden = {p for name, p in self.network.named_parameters() if p.ndim > 1 and not name.startswith("head.")}
-        return Muon([p for p in self._trained if p in hidden], [p for p in self._trained if p not in hidden], **options)
+        matrices, others = [p for p in self._trained if p in hidden], [p for p in self._trained if p not in hidden]
+        return Muon(matrices, others, halved, **options)
 
     def update(self, rollout: Rollout, weights: Weights, generator: torch.Generator) -> dict[str, float]:
         self._rate.fill_(weights.learning_rate)
