@@ -9,7 +9,7 @@ import pytest
 import knockback
 from knockback import UserError
 from knockback.agents.headers import SHIPPED, champions_of
-from knockback.bench.champions import obstructed
+from knockback.bench.champions import PIXEL_RIVALS, obstructed
 from knockback.cli.main import main
 from knockback.envs.options import Options, find_map
 from knockback.envs.simulation import Simulation
@@ -30,6 +30,17 @@ def test_a_champion_beats_expert_within_its_limits_and_is_the_top_level(game, ga
     assert (champion.card.design.most_clicks, champion.card.design.most_turn) == (15, 30)
     assert score.stats["turn_a_tick"] < 4 and score.stats["jitter"] < 3
     assert Ladder(find_game(game)).names[-2:] == ("champion", "adaptive")
+
+
+@pytest.mark.parametrize(("game", "games", "ticks"), [("sumo", 24, 400), ("classic", 8, 500), ("bridge", 4, 1000)])
+def test_a_champion_on_pixels_has_the_better_of_its_rival(game, games, ticks):
+    champion = knockback.load_agent("champion-pixels", game)
+    score = play_match(find_game(game), champion, PIXEL_RIVALS[game], games, Options(max_ticks=ticks), 0)
+    assert (champion.obs, champion.card.design.most_clicks, champion.card.design.most_turn) == ("pixels", 15, 30)
+    if game == "bridge":  # whole games are long
+        assert score.stats["goal_a_game"] > score.stats["goal_conceded_a_game"]
+    else:
+        assert score.wins > score.losses
 
 
 def test_the_bridge_champion_gets_past_a_cut_and_a_wall():

@@ -1,6 +1,9 @@
+from pathlib import Path
+
 import numpy as np
 import pytest
 
+import knockback
 from knockback.envs.options import Options
 from knockback.evaluation.matches import Match, Score, play_match
 from knockback.evaluation.ratings import fit_ratings
@@ -61,3 +64,37 @@ def test_ratings_are_on_the_elo_scale_and_stay_finite():
 def test_names_stay_text_in_a_report(tmp_path):
     write_report(tmp_path / "r.html", "<script>", "<script>", [Table("<script>", ["<script>"], [["<script>"]])])
     assert "<script>" not in (tmp_path / "r.html").read_text()
+
+
+class Counter:
+    """Checks that each row's memory stays with its game: it counts the ticks, and so does the state."""
+
+    obs, sizes = "state", ()
+
+    def act(self, observations, first):
+        self.ticks = np.where(first, 0, self.ticks + 1) if self.sizes else np.zeros(len(first))
+        self.sizes += (len(first),)
+        told = observations[:, SUMO.state_fields.index("time")] * SUMO.ticks
+        assert (abs(told - self.ticks) < 0.01).mean() > 0.8  # the rest have ended, and are not yet dropped
+        return dict.fromkeys(("forward", "left", "click", "sprint", "jump", "yaw", "pitch"), np.zeros(len(first)))
+
+    def keep(self, mask):
+        self.ticks = self.ticks[mask]
+
+
+def test_a_policy_that_can_drops_the_tables_that_are_done():
+    assert play_match(SUMO, counter := Counter(), "novice", 100, Options(), 0).losses == 100
+    assert counter.sizes[0] == 32 > 4 > counter.sizes[-1]
+
+
+def test_an_agent_keeps_the_memory_and_the_hands_of_the_rows_that_go_on():
+    whole, part = (knockback.load_agent(Path(__file__).parent / "data/stored/1/pixels.safetensors") for _ in range(2))
+    frames, mask = np.random.default_rng(0).integers(0, 256, (3, 84, 84, 1), np.uint8), np.array([True, False, True])
+    for agent in (whole, part):
+        agent.seed(0)
+        agent.act(frames, np.ones(3, bool))
+    part.keep(mask)
+    assert (part._hands.last == whole._hands.last[:, mask]).all()
+    whole.act(frames, np.zeros(3, bool))
+    part.act(frames[mask], np.zeros(2, bool))
+    assert part._memory.numpy() == pytest.approx(whole._memory.numpy()[mask], abs=1e-6)

@@ -27,7 +27,7 @@ from knockback.envs.stepping import world_of
 from knockback.games.registry import BUILT_IN, find_game
 from knockback.importing import resolve
 from knockback.maps.arena import Arena
-from knockback.training import configure as configuring
+from knockback.training import layering
 from knockback.training.configure import configure
 from knockback.training.folder import RunFolder
 from knockback.training.layering import layered
@@ -232,7 +232,7 @@ def test_a_run_goes_from_one_device_to_the_other_and_back(tmp_path, monkeypatch)
 
 
 def test_a_gpu_gets_batches_to_suit_it_unless_the_run_is_short(monkeypatch):
-    monkeypatch.setattr(configuring, "kind_of", lambda device: "cpu" if device == "cpu" else "cuda")
+    monkeypatch.setattr(layering, "kind_of", lambda device: "cpu" if device == "cpu" else "cuda")
     layers = {}, {"device": "cpu"}, {"steps": 10**6}, {"ppo": {"games": 64}}, {"recipe": "thesis"}
     assert [layered("sumo", layer)[0].ppo.games for layer in layers] == [65536, 1024, 1024, 64, 408]
     for game in BUILT_IN:

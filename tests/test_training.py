@@ -14,7 +14,7 @@ import torch
 import knockback
 from knockback import UserError
 from knockback.agents.design import Card
-from knockback.agents.distribution import Sample
+from knockback.agents.distribution import Distribution, Sample
 from knockback.agents.network import Convolutions
 from knockback.envs.options import Options
 from knockback.evaluation.matches import play_match
@@ -347,3 +347,10 @@ def test_a_run_that_is_killed_and_interrupted_ends_as_one_left_alone(tmp_path):
         for run in ("alone", "killed")
     ]
     assert rows[0] == rows[1]
+
+
+def test_sharpening_raises_each_likelihood_to_a_power():
+    usual = Distribution(torch.tensor([[[0.75], [0.25]]]).log(), torch.ones(2, 1), torch.full((2, 1), 6.0))
+    sharp = usual.sharpened(4)
+    assert sharp.log_chances.exp().flatten().tolist() == pytest.approx([81 / 82, 1 / 82])
+    assert (sharp.means.tolist(), sharp.deviations.tolist()) == ([[1], [1]], [[3], [3]])

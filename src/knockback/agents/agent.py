@@ -35,7 +35,13 @@ class Agent:
 
     def _forget(self, rows: int) -> None:
         self._memory, self._hands = self.network.blank_memory(rows), Hands(self.game, self.card.design, rows)
-        self._begun, self._ticks = torch.ones(rows, dtype=torch.bool), 0
+        self._begun, self._ticks, self._intended = torch.ones(rows, dtype=torch.bool), 0, self._hands.last.clone()
+
+    def keep(self, mask: Array) -> None:
+        """Go on with only some of the rows."""
+        hands, kept = self._hands, torch.from_numpy(mask)
+        self._memory, self._begun, self._intended = self._memory[kept], self._begun[kept], self._intended[:, kept]
+        hands.credit, hands.last = hands.credit[kept], hands.last[:, kept]
 
     @torch.no_grad()
     def act(self, observations: Array, first: Array) -> dict[str, Array]:
@@ -47,7 +53,8 @@ class Agent:
         if self._ticks % self.card.design.repeat == 0:
             felt = self._hands.felt(self._begun)
             features, self._memory = self.network(inputs, self._begun[None], self._memory, felt)
-            self._intended = self._hands.intend(self.network.head(features)[0].sample(self._generator))
+            distribution = self.network.head(features)[0].sharpened(self.card.design.sharpness)
+            self._intended = self._hands.intend(distribution.sample(self._generator))
             self._begun = torch.zeros_like(starts)
         self._ticks += 1
         # A game that begins between two decisions waits for the next.

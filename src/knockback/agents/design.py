@@ -37,6 +37,8 @@ class Design:
     """Attack clicks in any one second; 20 is no limit."""
     most_turn: Annotated[float, Meta(gt=0, le=360)] = 30.0
     """Degrees a tick, both axes together."""
+    sharpness: Annotated[float, Meta(gt=0, le=100)] = 1.0
+    """In play, each action's likelihood is raised to this power. While it learns, the power is 1."""
     repeat: Annotated[int, Meta(ge=1, le=20)] = 1
     """Ticks that each decision is held for."""
     supersampling: Annotated[int, Meta(ge=1, le=8)] = 1

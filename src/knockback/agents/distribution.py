@@ -39,6 +39,12 @@ class Distribution(NamedTuple):
         noise = torch.randn(self.means.shape, generator=generator, device=device)
         return Sample((draws > thresholds).sum(1), self.means + self.deviations * noise)
 
+    def sharpened(self, power: float) -> "Distribution":
+        """With every likelihood raised to a power."""
+        if power == 1:
+            return self
+        return Distribution((self.log_chances * power).log_softmax(1), self.means, self.deviations / math.sqrt(power))
+
     def log_likelihood(self, sample: Sample) -> Tensor:
         chosen = self.log_chances.gather(1, sample.choices[:, None]).sum((0, 1))
         errors = (sample.turns - self.means) / self.deviations

@@ -37,7 +37,7 @@ def read_tensors(path: Path, kind: str, described_by: type[Description]) -> tupl
 def _checksum(tensors: Mapping[str, Tensor]) -> str:
     total = 0
     for name in sorted(tensors):
-        total = zlib.crc32(tensors[name].flatten().view(torch.uint8).numpy(), total)
+        total = zlib.crc32(tensors[name].flatten().view(torch.uint8).numpy().data, total)
     return f"{total:08x}"
 
 

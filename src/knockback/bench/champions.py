@@ -11,6 +11,7 @@ from itertools import product
 from pathlib import Path
 
 import numpy as np
+import torch
 import tyro
 
 from knockback.engine.blocks import AIR, Dye
@@ -148,6 +149,7 @@ def describe(name: str, score: Score, more: Sequence[str] = ()) -> str:
 
 def examine(arguments: Arguments) -> None:
     game = find_game(arguments.game)
+    torch.set_num_threads(arguments.threads or torch.get_num_threads())
     agent = find_player(arguments.agent, game)
     for number, (name, rival, options, share) in enumerate(
         matches(game, arguments, getattr(agent, "obs", "") == "pixels")

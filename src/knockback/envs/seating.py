@@ -16,8 +16,8 @@ from knockback.jit import Array
 class Policy(Protocol):
     """Anything that plays: a trained agent, or a user's own object.
 
-    It may also have `seed(number)`, which is called before its games, and `picture`, a dictionary of the frame
-    options (`size`, `colour`, `supersampling`) that it needs.
+    It may also have `seed(number)`, which is called before its games; `keep(mask)`, which tells it that only those of
+    its rows go on; and `picture`, a dictionary of the frame options (`size`, `colour`, `supersampling`) that it needs.
     """
 
     @property
@@ -50,6 +50,14 @@ class Seating:
         if seed is not None and callable(reseed := getattr(self.policy, "seed", None)):
             with self._blame:
                 reseed(int(np.random.SeedSequence([seed, index]).generate_state(1)[0]))
+
+    def keep(self, playing: Array) -> None:
+        """Give up the other rows for good, if the policy can."""
+        if callable(keep := getattr(self.policy, "keep", None)):
+            with self._blame:
+                keep(playing)
+            self.rows, self.first = self.rows[playing], self.first[playing]
+            self._actions = np.zeros((len(self._actions), len(self.rows)), np.float32)
 
     def act(self, playing: Array | slice = _ALL) -> None:
         """With a mask, the other rows are shown blanks, and what the policy makes of those is thrown away."""

@@ -10,7 +10,7 @@ import numpy as np
 from knockback.engine.duel import Outcome
 from knockback.engine.link import TICKS_PER_SECOND
 from knockback.envs.options import Options
-from knockback.envs.seating import Player, seat_player
+from knockback.envs.seating import Player, Seating, seat_player
 from knockback.envs.simulation import Simulation, Tick, finished
 from knockback.errors import require_whole
 from knockback.evaluation.manner import Manner
@@ -20,6 +20,7 @@ from knockback.jit import Array
 MAX_GAMES = 10_000_000
 GAMES_A_TABLE = 4  # so that few tables stand idle while the longest games end
 LEAST_TABLES, MOST_TABLES = 32, 1024
+LEAST_BUSY = 0.85  # the share of a policy's rows in play, below which it drops the others
 
 
 @dataclass(frozen=True)
@@ -93,21 +94,25 @@ class Match:
     def ticks(self) -> Iterator[tuple[Tick, Array]]:
         """Play on, giving each tick and the tables whose games it ended, before new games start there."""
         while self.left.any():
-            playing = self.left > 0
             for seating in self._seatings:
-                seating.act(playing if seating.policy.obs == "pixels" else slice(None))  # idle tables need no frames
+                seating.act(self._playing(seating) if seating.policy.obs == "pixels" else slice(None))
             tick = self.simulation.tick()
             ended = finished(tick.outcomes)
             ended = ended[self.left[ended] > 0]
             yield tick, ended
             self.left[ended] -= 1
-            again = ended[self.left[ended] > 0]
-            self._restart(again)
+            if len(ended):
+                self._restart(ended[self.left[ended] > 0])
+
+    def _playing(self, seating: Seating) -> Array:
+        return self.left[seating.rows // 2] > 0
 
     def _restart(self, tables: Array) -> None:
         self.simulation.restart(tables)
         for seating in self._seatings:
-            seating.first[tables] = True
+            seating.first |= np.isin(seating.rows // 2, tables)
+            if 0 < (playing := self._playing(seating)).mean() < LEAST_BUSY:
+                seating.keep(playing)
 
 
 def play_match(game: Game, first: Player, second: Player, games: int, options: Options, seed: int) -> Score:

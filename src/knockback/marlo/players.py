@@ -53,10 +53,8 @@ def performing(performer: Performer, generator: torch.Generator) -> Player:
     @torch.no_grad()
     def play(simulation: MissionSimulation, games: Array, first: Array) -> Array:
         distribution = performer.think(performer.observe(simulation, games, first))[0]
-        sharpened = (distribution.log_chances * performer.policy.build.sharpness).log_softmax(1)
-        return performer.commit(
-            games, distribution._replace(log_chances=sharpened).sample(generator).choices[0].numpy(), first
-        )
+        sample = distribution.sharpened(performer.policy.build.sharpness).sample(generator)
+        return performer.commit(games, sample.choices[0].numpy(), first)
 
     return play
 

@@ -55,8 +55,9 @@ class Actor:
         return self.network.head(features)
 
     def decide(self, first: Tensor, generator: torch.Generator) -> Tensor:
-        """The action that it intends."""
-        return self.hands.intend(self.think(self.observe(), self.hands.felt(first), first)[0].sample(generator))
+        """The action that it intends, as an opponent."""
+        distribution = self.think(self.observe(), self.hands.felt(first), first)[0]
+        return self.hands.intend(distribution.sharpened(self.network.card.design.sharpness).sample(generator))
 
     def perform(self, intended: Tensor, first: Tensor) -> None:
         """A turn that is not a number never reaches the games. The update then finds that the network has diverged."""
