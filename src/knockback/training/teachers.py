@@ -43,9 +43,8 @@ class _NetworkTeacher:
     def guide(self, intended: Tensor, first: Tensor, guided: Tensor, generator: torch.Generator) -> Tensor:
         actor, hands = self._actor, self._learner.hands
         actor.hands.last, actor.hands.credit = hands.last, hands.credit
-        self._lesson = actor.think(actor.observe(), actor.hands.felt(first), first)[0].sharpened(
-            actor.network.card.design.sharpness
-        )
+        distribution = actor.think(actor.observe(), actor.hands.felt(first), first)[0]
+        self._lesson = distribution.sharpened(actor.network.card.design.sharpness)
         return torch.where(guided, hands.intend(self._lesson.sample(generator)), intended)
 
     def lesson(self) -> Distribution:
