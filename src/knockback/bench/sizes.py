@@ -2,7 +2,6 @@
 
 import subprocess
 import sys
-import time
 from collections.abc import Sequence
 from itertools import cycle
 from typing import Any
@@ -14,6 +13,7 @@ from knockback.envs.batch import Batch
 from knockback.games.game import Game
 
 STEPS = 20  # in one timed call
+LAUNCH_SECONDS = 2.0  # for which new processes are timed
 
 
 def steps_a_second(env: Any, space: Any, seconds: float) -> float:
@@ -49,9 +49,8 @@ def seconds_to_help() -> float:
 
 
 def _seconds_of(*words: str) -> float:
-    times = []
-    for _ in range(3):
-        began = time.perf_counter()
+    def launch() -> int:
         subprocess.run([sys.executable, *words], check=True, stdout=subprocess.DEVNULL)
-        times.append(time.perf_counter() - began)
-    return sorted(times)[1]
+        return 1
+
+    return 1 / rate(launch, LAUNCH_SECONDS)
