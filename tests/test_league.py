@@ -73,12 +73,21 @@ def test_an_exploiter_meets_its_target_alone():
     settings = configure("sumo", {"exploit": "champion"})
     assert (settings.init, settings.league.rivals, settings.league.guests) == ("champion", ("champion",), 1)
     assert settings.league.mirror == settings.league.sparring == 0
+    assert (settings.ping, settings.ping_spread, settings.curriculum.scatter) == ((50,), 0, 0)
     assert settings.agent == knockback.load_agent("champion", "sumo").card.design
 
 
 def test_each_game_gets_its_own_knockback():
     duels = trainer_for("sumo", {"knockback_spread": 0.2, "ppo": {"games": 64}}).simulation.tables.duels
     assert -0.2 <= duels["farther"].min() < -0.1 < 0.1 < duels["farther"].max() <= 0.2
+
+
+def test_a_share_of_the_games_has_the_usual_conditions():
+    duels = trainer_for("sumo", {"curriculum": {"usual": 0.5}, "ppo": {"games": 256}}).simulation.tables.duels
+    at_50 = (duels["seats"]["client"]["ping"] == 50).all(1)
+    assert 0.4 < at_50.mean() < 0.6
+    assert (at_50 == (duels["farther"] == 0)).all()
+    assert (at_50 == (duels["seats"]["link"]["jitter"] == 0).all(1)).all()
 
 
 def test_steadiness_counts_changes_of_keys_and_turn():

@@ -29,14 +29,14 @@ SETTINGS = {
 }
 
 
-def start_ranks(count, *words):
+def start_ranks(count, *words, program=(__file__,)):
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         meeting = {"MASTER_ADDR": "127.0.0.1", "MASTER_PORT": str(probe.getsockname()[1]), "WORLD_SIZE": str(count)}
     meeting["GLOO_SOCKET_IFNAME"] = socket.if_nameindex()[0][1]
     return [
         subprocess.Popen(
-            [sys.executable, __file__, *map(str, words)],
+            [sys.executable, *program, *map(str, words)],
             env=os.environ | meeting | {"RANK": str(rank)},
             stderr=subprocess.PIPE,
             text=True,
@@ -111,6 +111,19 @@ def test_a_run_goes_on_with_another_number_of_ranks_after_one_is_killed(folder, 
     assert history[:4] == before and progress.iteration > last["iteration"] and -1 in progress.pool.guests
     assert [row["iteration"] for row in history] == list(range(1, progress.iteration + 1))
     assert progress.reward_scale.count == progress.steps
+
+
+def test_no_thread_of_the_group_is_left_to_abort_the_exit():
+    program = """
+import glob, sys, torch
+from knockback.devices.ranks import joined
+with joined():
+    torch.optim.Adam([torch.zeros(1)])
+sys.exit(any("gloo" in open(name).read() for name in glob.glob("/proc/self/task/*/comm")))
+"""
+    for process in start_ranks(2, program=("-c", program)):
+        said = process.communicate(timeout=100)[1]
+        assert process.returncode == 0, said
 
 
 if __name__ == "__main__":

@@ -126,6 +126,9 @@ def in_haste() -> Iterator[None]:
         if gc.isenabled():  # it would walk the compiler's millions of objects again and again
             gc.disable()
             stack.callback(gc.enable)
+            if not gc.get_freeze_count():  # this makes them all old, so that they are not walked at once after all
+                stack.callback(gc.unfreeze)
+                stack.callback(gc.freeze)
         yield
 
 

@@ -62,6 +62,9 @@ def joined() -> Iterator[Ranks]:
     if int(os.environ.get("WORLD_SIZE", 1)) == 1:
         yield ALONE
         return
+    # An optimiser imports this. If a group exists by then, it keeps it alive, and its threads can abort Python's exit.
+    import torch.distributed.nn.functional  # noqa: F401
+
     distributed.init_process_group("gloo")
     local = int(os.environ.get("LOCAL_RANK", 0)), int(os.environ.get("LOCAL_WORLD_SIZE", 1))
     try:

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from knockback.engine.action import Action
 from knockback.engine.angles import yaw_towards
 from knockback.engine.body import place, position_of, velocity_of
-from knockback.engine.chance import Stream, below, next_word, uniform
+from knockback.engine.chance import Stream, below, happens, next_word, uniform
 from knockback.engine.client import apply_update, handle_keys, handle_mouse
 from knockback.engine.gear import armed
 from knockback.engine.geometry import Vec, load, store, sub
@@ -14,7 +14,7 @@ from knockback.engine.hand import lay_edits, lift_edits
 from knockback.engine.health import equip, withhold
 from knockback.engine.knockback import Knockback, stretched
 from knockback.engine.life import clear_deeds, describe, write_status
-from knockback.engine.link import TICK_MS, Link, delay, next_report_at, slot_of, update_is_due
+from knockback.engine.link import TICK_MS, USUAL_PING, Link, delay, next_report_at, slot_of, update_is_due
 from knockback.engine.missiles import fly_missiles
 from knockback.engine.movement import GRAVITY, VERTICAL_DRAG, move
 from knockback.engine.player import Player, note_pose
@@ -45,6 +45,7 @@ class Conditions(Record):
     blinkered: bool
     client_only: bool  # the server is elsewhere: the caller takes the reports from the rings and puts the updates in
     jitter: f32
+    usual: f32  # the share of games at the usual ping, with no jitter and no spread of knockback
     cut_ticks: i32
     first_map: i32
     maps_open: i32  # games start on one of so many maps, counted from `first_map`
@@ -79,14 +80,16 @@ class Duel(Record):
 def take_seats(duel: Duel, world: World, conditions: Conditions, odd: bool) -> None:
     """Connect both players, and stand them face to face on one of the map's pairs of spawns."""
     pair, side = world.site.spawns[below(duel.chance, world.site.spawn_count)], below(duel.chance, 2)
-    if conditions.knockback_spread > 0.0:
+    varied = not (conditions.usual > 0.0 and happens(duel.chance, conditions.usual))
+    if varied and conditions.knockback_spread > 0.0:
         duel.farther = uniform(duel.chance, -1.0, 1.0) * conditions.knockback_spread
         duel.higher = uniform(duel.chance, -1.0, 1.0) * conditions.knockback_spread
     for index in range(2):
         seat = duel.seats[index]
         line = index ^ int(odd and conditions.alternate)
-        seat.client.ping = uniform(duel.chance, conditions.least_ping[line], conditions.most_ping[line])
-        seat.link.latency, seat.link.jitter = seat.client.ping / 2 / TICK_MS, conditions.jitter / TICK_MS
+        ping = uniform(duel.chance, conditions.least_ping[line], conditions.most_ping[line])
+        seat.client.ping = ping if varied else USUAL_PING
+        seat.link.latency, seat.link.jitter = seat.client.ping / 2 / TICK_MS, varied * conditions.jitter / TICK_MS
         seat.link.phase = uniform(duel.chance, 0.01, 0.99)
         feet, opposite = load(pair.points[index ^ side]), load(pair.points[index ^ side ^ 1])
         place(seat.player.body, feet, round(yaw_towards(sub(opposite, feet))), 0.0)

@@ -11,6 +11,7 @@ from knockback.engine.packets import Report, Update
 from knockback.jit import Array, Record, compiled, f32, i32, u64
 
 TICK_MS = 50.0
+USUAL_PING = 50.0  # milliseconds there and back
 TICKS_PER_SECOND = 20
 DAY = 24_000  # ticks: 0 is dawn and 6000 noon
 

@@ -14,6 +14,7 @@ import msgspec
 
 from knockback.engine.kit import Kit, stack_of
 from knockback.engine.knockback import Knockback
+from knockback.engine.link import USUAL_PING
 from knockback.engine.world import MAX_SPAWN_PAIRS
 from knockback.envs.actions import ActionKind
 from knockback.envs.own_terms import Term
@@ -34,7 +35,7 @@ class Options:
     obs: ObsKind = "state"
     actions: ActionKind = "dict"
     maps: Map | Sequence[Map] = ()  # all of the game's own by default
-    ping: float | Sequence[float] = 50.0  # round trip in milliseconds: one for both seats, or one each
+    ping: float | Sequence[float] = USUAL_PING  # round trip in milliseconds: one for both seats, or one each
     ping_spread: float = 0.0  # each game adds up to this much to each seat's ping
     jitter: float = 0.0  # each packet is late by up to this many milliseconds more
     knockback: Knockback | Mapping[str, float] = field(default_factory=Knockback)

@@ -20,7 +20,7 @@ class Course:
         """This counts for the games that start from now on."""
         conditions = simulation.conditions
         conditions.maps_open = np.clip(int(value_at(curriculum.maps, moment) + 1e-9), 1, len(simulation.arenas))
-        for name in ("scatter", "head_starts", "clutter"):
+        for name in ("usual", "scatter", "head_starts", "clutter"):
             conditions[name] = value_at(getattr(curriculum, name), moment)
         conditions.spread = min(value_at(curriculum.spread, moment), 1)
         conditions.shoves, conditions.barriers = curriculum.shoves, curriculum.barriers + self.opened

@@ -54,6 +54,7 @@ def exploiter_settings(settings: Settings, progress: Progress, target: Path) -> 
         "steps": settings.league.exploit_steps,
         "seed": _seed(settings, progress.iteration, 1),
         "rewards": {name: value_at(weight, moment) for name, weight in settings.rewards.items()},
+        "curriculum": {name: value_at(getattr(settings.curriculum, name), moment) for name in ("usual", "scatter")},
         "ppo": ppo,
         "trials": dataclasses.asdict(settings.trials) | {"every": 2**24, "rated_games": 0},
     }

@@ -108,6 +108,8 @@ class Curriculum:
 
     maps: Schedule = 1e6
     """How many of the maps are in play; rounded down."""
+    usual: Schedule = 0.0
+    """The share of games at 50 ms for both, with no jitter and no spread of knockback."""
     scatter: Schedule = 0.0
     """The share of games that start from random spawns."""
     spread: Schedule = 1.0

@@ -15,6 +15,7 @@ from knockback.agents.own_network import build_network
 from knockback.devices.choice import open_device
 from knockback.devices.games import games_on
 from knockback.devices.ranks import ALONE, Ranks
+from knockback.engine.link import USUAL_PING, ring_length
 from knockback.envs.seating import Policy
 from knockback.envs.simulation import Simulation
 from knockback.games.game import Game
@@ -63,7 +64,8 @@ class Trainer:
         if device.type == "cuda":
             torch.backends.cudnn.benchmark = True  # the shapes never change
         options = dataclasses.replace(options_of(settings), threads=settings.threads or ranks.cores)
-        self.simulation = Simulation(game, math.ceil(settings.ppo.games / ranks.count), options)
+        count = math.ceil(settings.ppo.games / ranks.count)
+        self.simulation = Simulation(game, count, options, least_ring=ring_length(USUAL_PING, 0.0))
         self.games, self._generator = games_on(device, self.simulation), torch.Generator(device)
         graphs = settings.graphs and self.games.on_gpu
         self.learner = seeded(settings.seed, Learner, network.to(device), settings.ppo, ranks, graphs)
