@@ -34,7 +34,7 @@ CHARTS = {  # a figure's name, or the start of several
 def write_run_report(folder: RunFolder, tables: Sequence[Table] = (), video: str | None = None) -> None:
     manifest, history = folder.read_manifest(), folder.read_history()
     settings, last = manifest.settings, history[-1] if history else {"steps": 0, "seconds": 0}
-    names = list(dict.fromkeys(name for row in history for name in row))
+    names = list(dict.fromkeys(name for row in history for name in row if name != "term/tick"))  # always 1
     charts = []
     for key, title in CHARTS.items():
         curves = {
@@ -55,8 +55,9 @@ def write_run_report(folder: RunFolder, tables: Sequence[Table] = (), video: str
             if name not in steps or float(name) in (last["iteration"], last.get("best_iteration"))
         ]
         tables = [*tables, Table("Ratings from the trials", ("Agent", "Rating"), rows)]
+    steps_taken = f"{last['steps']:,} steps{' on top of a trained agent' if settings.init else ''}"
     summary = (
-        f"The {settings.recipe} recipe on {settings.obs}, seed {settings.seed}: {last['steps']:,} steps in "
+        f"The {settings.recipe} recipe on {settings.obs}, seed {settings.seed}: {steps_taken} in "
         f"{last['seconds'] / 60:.1f} minutes, {_lessons(settings)}. It never trained against the rated bots. "
         f"Games on the win-rate curve are cut off after {settings.trials.ticks} ticks, and then count as no win."
     )
